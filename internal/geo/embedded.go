@@ -48,7 +48,7 @@ func gunzip(packed []byte) ([]byte, error) {
 		return nil, err
 	}
 	// The checksum is verified only on reaching the end.
-	if _, err := io.Copy(io.Discard, reader); err != nil {
+	if _, err := io.Copy(io.Discard, reader); err != nil { //nolint:gosec // the embedded file is our own
 		return nil, err
 	}
 	return data, nil

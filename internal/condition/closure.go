@@ -1,0 +1,73 @@
+package condition
+
+import (
+	"cmp"
+	"strings"
+)
+
+// closed gives a node of a known shape its Holds function.
+func closed(n *Node) *Node {
+	switch n.Op {
+	case And, Or:
+		n.Holds = junction(n.Kids, n.Op == Or)
+	case Not:
+		kid := n.Kids[0].Holds
+		n.Holds = func(e *Env) bool { return !kid(e) }
+	case OneOf:
+		n.Holds = membership(n.Operand, n.Set)
+	case Below, AtMost:
+		n.Holds = comparison(n.Operand, n.Value, n.Op == AtMost)
+	case InDomain:
+		n.Holds = func(e *Env) bool { return n.Set.HasDomain(n.Operand.Read(e).Text) }
+	case InNetwork:
+		n.Holds = func(e *Env) bool { return n.Set.HasAddr(e.Visit.Addr()) }
+	default:
+		test := textTests[n.Op]
+		n.Holds = func(e *Env) bool { return test(n.Operand.Read(e).Text, n.Value.Text) }
+	}
+	return n
+}
+
+var textTests = map[Op]func(text, part string) bool{
+	HasPrefix: strings.HasPrefix, HasSuffix: strings.HasSuffix, HasText: strings.Contains,
+}
+
+// junction stops at the first kid whose result is decisive, and returns that.
+func junction(kids []*Node, decisive bool) func(*Env) bool {
+	tests := make([]func(*Env) bool, len(kids))
+	for i, kid := range kids {
+		tests[i] = kid.Holds
+	}
+	return func(e *Env) bool {
+		for _, test := range tests {
+			if test(e) == decisive {
+				return decisive
+			}
+		}
+		return !decisive
+	}
+}
+
+func membership(operand Operand, set *Set) func(*Env) bool {
+	if operand.Variable == nil {
+		return func(e *Env) bool { return set.Has(operand.Read(e)) }
+	}
+	slot := operand.Variable.Slot
+	if len(set.Values) != 1 {
+		return func(e *Env) bool { return set.Has(*e.Get(slot)) }
+	}
+	only := set.Values[0]
+	return func(e *Env) bool { return *e.Get(slot) == only }
+}
+
+func comparison(operand Operand, bound Value, orEqual bool) func(*Env) bool {
+	if operand.Kind() == Text {
+		limit := int(Truth(orEqual).Num)
+		return func(e *Env) bool { return cmp.Compare(operand.Read(e).Text, bound.Text) < limit }
+	}
+	slot := operand.Variable.Slot
+	return func(e *Env) bool {
+		n := e.Get(slot).Num
+		return n < bound.Num || orEqual && n == bound.Num
+	}
+}

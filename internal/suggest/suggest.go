@@ -1,0 +1,42 @@
+// Package suggest finds the word that a user probably meant.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// longestWord keeps the edit distance cheap; nobody mistypes a longer name.
+const longestWord = 64
+
+// Closest returns the candidate within a typo's reach of word, or "".
+func Closest(word string, candidates []string) string {
+	if len(word) > longestWord {
+		return ""
+	}
+	word = strings.ToLower(word)
+	best, reach := "", min(len(word)/2, 3)
+	for _, candidate := range candidates {
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); d <= reach {
+			best, reach = candidate, d-1
+		}
+	}
+	return best
+}
+
+// Hint returns the end of an error message: the closest candidate or, if there
+// is none and the choice is short, all of them.
+func Hint(word string, candidates []string) string {
+	if best := Closest(word, candidates); best != "" {
+		return Mean(best)
+	}
+	if len(candidates) == 0 || len(candidates) > 24 {
+		return ""
+	}
+	return "; use one of " + strings.Join(candidates, ", ")
+}
+
+// Mean returns the end of an error message that proposes word.
+func Mean(word string) string { return fmt.Sprintf("; did you mean %q?", word) }
