@@ -1,0 +1,163 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/turnout-edge/turnout/internal/condition"
+	"github.com/turnout-edge/turnout/internal/instant"
+	"github.com/turnout-edge/turnout/internal/locale"
+	"github.com/turnout-edge/turnout/internal/password"
+	"github.com/turnout-edge/turnout/internal/plan"
+)
+
+// compilation is the state of compiling one link.
+type compilation struct {
+	*Compiler
+	spec     *Spec
+	plan     *plan.Plan
+	scope    condition.Scope
+	texts    []string
+	extra    extras
+	size     int
+	problems Problems
+	// usedLists names the Spec's lists that its rules use.
+	usedLists []string
+}
+
+// Compile checks a link and compiles it. An empty domain answers on any host.
+// The error, if any, is a Problems that lists every fault.
+func (c *Compiler) Compile(domain, slug string, spec *Spec) (*Link, error) {
+	k := &compilation{Compiler: c, spec: spec, plan: &plan.Plan{}, texts: make([]string, textDestinations, 16)}
+	k.identity(domain, slug)
+	k.settings()
+	k.scope = condition.Scope{List: k.list, ListNames: k.listNames, Zone: k.plan.Zone}
+	k.outcomes()
+	k.window()
+	k.tests()
+	if len(k.problems) > 0 {
+		return nil, k.problems
+	}
+	slices.Sort(k.usedLists)
+	k.plan.Lists = k.usedLists
+	shared, planSize := c.intern(k.plan)
+	link := &Link{plan: shared, texts: pack(k.texts)}
+	link.size = 48 + len(link.texts)*9/8 + planSize + k.size
+	if extra := k.extra; extra.aliases != nil || extra.passwordHash != "" || extra.templates != nil {
+		link.extra = &extra
+		link.size += 384 + len(extra.passwordHash)
+	}
+	return link, nil
+}
+
+func (k *compilation) identity(domain, slug string) {
+	var err error
+	if k.texts[textDomain], err = ParseDomain(domain); err != nil {
+		k.problems.add(top("domain"), "%v", err)
+	}
+	k.texts[textSlug] = k.slug(top("slug"), slug)
+	if slug == NotFoundSlug && len(k.spec.Aliases) > 0 {
+		k.problems.addKey(top("aliases"), "not_found cannot have aliases")
+	}
+	aliases, seen := top("aliases"), map[string]bool{k.texts[textSlug]: true}
+	for i, written := range k.spec.Aliases {
+		alias := k.slug(aliases.item(i), written)
+		if alias == NotFoundSlug {
+			k.problems.add(aliases.item(i), "the slug * is reserved; use not_found")
+		} else if alias != "" && seen[alias] {
+			k.problems.add(aliases.item(i), "this link already has the slug %q", alias)
+		}
+		seen[alias] = true
+		k.extra.aliases = append(k.extra.aliases, strings.Clone(alias))
+		k.size += 32 + len(alias)
+	}
+}
+
+func (k *compilation) slug(at field, written string) string {
+	slug, err := ParseSlug(written)
+	if err != nil {
+		k.problems.add(at, "%v", err)
+	} else if k.spec.ForwardPath && strings.Count(strings.TrimRight(slug, "/"), "/") >= maxForwardDepth {
+		k.problems.add(at, "a slug with forward_path has at most %d segments", maxForwardDepth)
+	}
+	return slug
+}
+
+func (k *compilation) settings() {
+	spec, p := k.spec, k.plan
+	p.ForwardPath, p.Disabled, p.Prewarm = spec.ForwardPath, spec.Disabled, spec.Prewarm
+	var err error
+	if p.Zone, err = instant.Zone(spec.Timezone); err != nil {
+		k.problems.add(top("timezone"), "%v", err)
+		p.Zone = time.UTC
+	}
+	if p.Query.All = spec.ForwardQuery == nil || spec.ForwardQuery.All; !p.Query.All {
+		at := top("forward_query")
+		for i, name := range spec.ForwardQuery.Names {
+			if name == "" || strings.ContainsAny(strings.TrimSuffix(name, "*"), "*,") {
+				k.problems.add(at.item(i), "%q is not a parameter's name; write a list such as [utm_*, gclid]", name)
+			}
+			p.Query.Names = append(p.Query.Names, name)
+		}
+	}
+	languages := top("languages")
+	for i, written := range spec.Languages {
+		p.Languages = cmp.Or(p.Languages, &locale.Offer{})
+		if err := p.Languages.Add(written); err != nil {
+			k.problems.add(languages.item(i), "%v", err)
+		}
+	}
+	if k.extra.passwordHash = spec.PasswordHash; spec.PasswordHash != "" {
+		if err := password.CheckHash(spec.PasswordHash); err != nil {
+			k.problems.add(top("password_hash"), "%v", err)
+		}
+	}
+}
+
+func (k *compilation) window() {
+	spec, p := k.spec, k.plan
+	p.Starts = k.bound("starts", spec.Starts, instant.Written.Start)
+	p.Expires = k.bound("expires", spec.Expires, instant.Written.End)
+	if !p.Starts.IsZero() && !p.Expires.IsZero() && !p.Starts.Before(p.Expires) {
+		k.problems.add(top("expires"), "the link expires before it starts")
+	}
+	p.Pending = plan.Outcome{Name: plan.PendingName}
+	p.Expired = plan.Outcome{Name: plan.ExpiredName, Status: statusGone}
+	k.outside(&p.Pending, "pending_to", spec.PendingTo, "starts", spec.Starts)
+	k.outside(&p.Expired, "expired_to", spec.ExpiredTo, "expires", spec.Expires)
+}
+
+func (k *compilation) bound(key, text string, moment func(instant.Written, *time.Location) time.Time) time.Time {
+	if text == "" {
+		return time.Time{}
+	}
+	written, err := instant.Parse(text)
+	if err != nil {
+		k.problems.add(top(key), "%v", err)
+		return time.Time{}
+	}
+	return moment(written, k.plan.Zone).Truncate(time.Microsecond)
+}
+
+// outside compiles where visitors go before or after the window.
+func (k *compilation) outside(outcome *plan.Outcome, key, to, boundKey, bound string) {
+	if to == "" {
+		return
+	}
+	if bound == "" {
+		k.problems.addKey(top(key), "%s has no effect without %s", key, boundKey)
+	}
+	outcome.Status = cmp.Or(k.spec.Status, statusFound)
+	outcome.Choices = []plan.Choice{{Destination: k.destination(top(key), to)}}
+}
+
+func (k *compilation) tests() {
+	tests := top("tests")
+	for i := range k.spec.Tests {
+		at := tests.item(i)
+		_, problems := k.request(&at, &k.spec.Tests[i])
+		k.problems = append(k.problems, problems...)
+	}
+}

@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/turnout-edge/turnout/internal/plan"
+)
+
+// NotFoundSlug is the slug of a domain's not_found link.
+const NotFoundSlug = "*"
+
+// Link is a compiled link. It never changes, and is safe for concurrent use.
+type Link struct {
+	plan *plan.Plan
+	// texts holds the domain, the slug and then the destinations. One block
+	// costs the collector, and the processor's cache, less than many.
+	texts packed
+	extra *extras // nil for most links
+	size  int
+}
+
+const (
+	textDomain = iota
+	textSlug
+	textDestinations
+)
+
+type extras struct {
+	aliases      []string
+	passwordHash string
+	// templates has the destinations that do not go out as written, by index.
+	templates map[int]*template
+}
+
+// Domain returns the link's host, or "" if it answers on any.
+func (l *Link) Domain() string { return l.texts.at(textDomain) }
+
+// Slug returns the link's own slug: "/" for the root, NotFoundSlug for not_found.
+func (l *Link) Slug() string { return l.texts.at(textSlug) }
+
+// String returns the link as tests name it: SLUG or HOST/SLUG.
+func (l *Link) String() string { return Label(l.Domain(), l.Slug()) }
+
+// Label names a link as tests do: SLUG, or HOST/SLUG if it has a domain.
+func Label(domain, slug string) string {
+	if domain == "" {
+		return slug
+	}
+	return domain + "/" + strings.TrimPrefix(slug, "/")
+}
+
+// Names returns the link's own slug and then its aliases.
+func (l *Link) Names() []Name {
+	names := []Name{{l.Slug(), l}}
+	if l.extra != nil {
+		names = slices.Grow(names, len(l.extra.aliases))
+		for _, alias := range l.extra.aliases {
+			names = append(names, Name{alias, l})
+		}
+	}
+	return names
+}
+
+// PasswordHash returns the hash that protects the link, or "".
+func (l *Link) PasswordHash() string {
+	if l.extra == nil {
+		return ""
+	}
+	return l.extra.passwordHash
+}
+
+// Size estimates the bytes that the link keeps alive. Rules that links share
+// are counted with the first of them.
+func (l *Link) Size() int { return l.size }
+
+// Plan returns the compiled logic, for Turnout's own tools. Its type is
+// internal, and may change in any release.
+func (l *Link) Plan() *plan.Plan { return l.plan }
+
+// Destination returns the destination, as authored, that a Plan's choice names.
+func (l *Link) Destination(choice *plan.Choice) string {
+	return l.texts.at(textDestinations + choice.Destination)
+}
+
+// packed is a list of strings in one: a table of offsets, then the bytes.
+type packed string
+
+const offsetBytes = 4
+
+func pack(texts []string) packed {
+	var b strings.Builder
+	table := make([]byte, 0, offsetBytes*(len(texts)+1))
+	end := cap(table)
+	for _, text := range texts {
+		table = binary.LittleEndian.AppendUint32(table, uint32(end)) //nolint:gosec // a link is far below 4 GiB
+		end += len(text)
+	}
+	b.Grow(end)
+	b.Write(binary.LittleEndian.AppendUint32(table, uint32(end))) //nolint:gosec // likewise
+	for _, text := range texts {
+		b.WriteString(text)
+	}
+	return packed(b.String())
+}
+
+func (p packed) at(i int) string {
+	offsets := []byte(p[offsetBytes*i:][:2*offsetBytes])
+	return string(p[binary.LittleEndian.Uint32(offsets):binary.LittleEndian.Uint32(offsets[offsetBytes:])])
+}
