@@ -1,0 +1,156 @@
+package linkfile
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/turnout-edge/turnout/internal/suggest"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// pendingCase is a test whose link may be in a file that is not read yet.
+type pendingCase struct {
+	test writtenTest
+	place
+	entry *Entry // nil for a top-level test
+	// domain is a top-level test's document's, and linkAt is where it names its link.
+	domain string
+	linkAt span
+}
+
+func (r *reader) topLevelTest(doc *document, node *yaml.Node) {
+	if isNull(node) {
+		return
+	}
+	clear(r.faulty)
+	r.d.restart()
+	r.d.mark(node, node)
+	test := r.d.anyTest(node)
+	_, err := r.Compiler.Request(&test.Test)
+	if r.reportProblems(err); test.link == "" && test.Request.Path == "" && len(r.faulty) == 0 {
+		r.d.errorf(node, "a top-level test needs link: SLUG or HOST/SLUG")
+	}
+	if err == nil && len(r.faulty) == 0 {
+		r.cases = append(r.cases, pendingCase{
+			test: test, place: place{r.src, spanOf(firstKey(node))},
+			domain: doc.domain, linkAt: r.d.locate(r.src, rules.Problem{Field: "link"}),
+		})
+	}
+}
+
+// attachTests gives each top-level test its link, and lists all tests in the set.
+func (b *builder) attachTests(set *Set) {
+	var directory *directory
+	for _, pending := range b.cases {
+		entry, test := pending.entry, pending.test.Test
+		if entry == nil {
+			if directory == nil {
+				directory = newDirectory(set)
+			}
+			var err error
+			if entry, test, err = directory.resolve(pending); err != nil && !b.isBroken(pending) {
+				b.report(pending.source, pending.linkAt, err.Error())
+			}
+			if entry != nil && entry.Spec != nil {
+				entry.Spec.Tests = append(entry.Spec.Tests, test)
+			}
+		}
+		c := Case{Test: test, Position: pending.position()}
+		if entry != nil {
+			c.Link = entry.Link
+		}
+		set.Tests = append(set.Tests, c)
+	}
+}
+
+// isBroken reports whether the test's link was written but did not compile.
+func (b *builder) isBroken(pending pendingCase) bool {
+	name := strings.TrimPrefix(pending.test.link, "/")
+	host, slug, _ := strings.Cut(name, "/")
+	for _, key := range []claim{{pending.domain, name}, {"", name}, {rules.CanonicalHost(host), cmp.Or(slug, "/")}} {
+		if _, written := b.claimed[key]; written {
+			return true
+		}
+	}
+	return false
+}
+
+// directory finds the links that top-level tests name.
+type directory struct {
+	set     *Set
+	bySlug  map[string][]*Entry
+	byLink  map[*rules.Link]*Entry
+	hinted  int
+	similar []string
+}
+
+func newDirectory(set *Set) *directory {
+	d := &directory{set: set, bySlug: map[string][]*Entry{}, byLink: map[*rules.Link]*Entry{}}
+	for _, entry := range set.Entries {
+		d.byLink[entry.Link] = entry
+		for _, name := range entry.Link.Names() {
+			d.bySlug[name.Slug] = append(d.bySlug[name.Slug], entry)
+			d.similar = append(d.similar, name.Slug)
+		}
+	}
+	return d
+}
+
+func (d *directory) exact(domain, slug string) *Entry {
+	names, _ := d.set.Table.Find(domain, rules.Fold(slug))
+	for _, name := range names {
+		if name.Slug == slug {
+			return d.byLink[name.Link]
+		}
+	}
+	return nil
+}
+
+// resolve returns the test's link, and the test as it would stand under that link.
+func (d *directory) resolve(pending pendingCase) (*Entry, rules.Test, error) {
+	test, host := pending.test.Test, pending.domain
+	slug := cmp.Or(strings.TrimPrefix(pending.test.link, "/"), "/")
+	entry := cmp.Or(d.exact(host, slug), d.exact("", slug))
+	if first, rest, hasHost := strings.Cut(slug, "/"); entry == nil && hasHost && (strings.Contains(first, ".") || d.set.Table.HasDomain(first)) {
+		host, slug = rules.CanonicalHost(first), cmp.Or(rest, "/")
+		entry = cmp.Or(d.exact(host, slug), d.exact("", slug))
+	}
+	if others := d.bySlug[slug]; entry == nil && host == "" && pending.test.link != "" && len(others) > 0 {
+		if entry = others[0]; len(others) > 1 {
+			return nil, test, fmt.Errorf("several domains have the slug %q; name one, as in %q", slug, rules.Label(entry.Link.Domain(), slug))
+		}
+	}
+	if pending.test.link == "" {
+		entry = nil
+	}
+	if (entry == nil || entry.Link.Slug() != slug) && test.Request.Path == "" {
+		test.Request.Path = rules.EscapeSlug(slug)
+	}
+	r, _ := d.set.Compiler.Request(&test)
+	if r.Host == "" && (entry == nil || entry.Link.Domain() == "") {
+		test.Request.Host, r.Host = host, host
+	}
+	if entry != nil {
+		return entry, test, nil
+	}
+	// The name is no slug, but a forward_path or not_found link may answer it.
+	entry = d.byLink[d.set.Compiler.NewEvaluator().Decide(d.set.Table, r).Link]
+	if entry == nil && test.Expect.Status != http.StatusNotFound && pending.test.link != "" {
+		return nil, test, fmt.Errorf("there is no link %q%s", pending.test.link, d.hint(slug))
+	}
+	return entry, test, nil
+}
+
+// hint searches every slug, so it does so only for the first few faults.
+func (d *directory) hint(slug string) string {
+	if d.hinted++; d.hinted <= 20 {
+		if best := suggest.Closest(slug, d.similar); best != "" {
+			return suggest.Mean(best)
+		}
+	}
+	return ""
+}

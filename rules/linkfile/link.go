@@ -1,0 +1,144 @@
+package linkfile
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/turnout-edge/turnout/internal/condition"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+var linkKeys = keys[rules.Spec]{
+	"to":            func(d *decoder, s *rules.Spec, n *yaml.Node) { s.To = d.setting(n) },
+	"split":         func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Split = d.split(n) },
+	"rules":         func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Rules = each(d, n, d.rule) },
+	"status":        func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Status = d.status(n) },
+	"aliases":       func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Aliases = d.texts(n) },
+	"forward_query": func(d *decoder, s *rules.Spec, n *yaml.Node) { s.ForwardQuery = d.forwardQuery(n) },
+	"forward_path":  func(d *decoder, s *rules.Spec, n *yaml.Node) { s.ForwardPath = d.boolean(n) },
+	"values":        func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Values = overlay(s.Values, d.textMap(n)) },
+	"lists":         func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Lists = overlay(s.Lists, d.lists(n, s.Lists)) },
+	"starts":        func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Starts = d.setting(n) },
+	"pending_to":    func(d *decoder, s *rules.Spec, n *yaml.Node) { s.PendingTo = d.setting(n) },
+	"expires":       func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Expires = d.setting(n) },
+	"expired_to":    func(d *decoder, s *rules.Spec, n *yaml.Node) { s.ExpiredTo = d.setting(n) },
+	"disabled":      func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Disabled = d.boolean(n) },
+	"languages":     func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Languages = d.texts(n) },
+	"timezone":      func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Timezone = d.setting(n) },
+	"title":         func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Title = d.optional(n) },
+	"tags":          func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Tags = d.texts(n) },
+	"prewarm":       func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Prewarm = d.boolean(n) },
+	"password_hash": func(d *decoder, s *rules.Spec, n *yaml.Node) { s.PasswordHash = d.setting(n) },
+	"tests":         func(d *decoder, s *rules.Spec, n *yaml.Node) { s.Tests = each(d, n, d.test) },
+}
+
+var ruleKeys = keys[rules.Rule]{
+	"name":     func(d *decoder, r *rules.Rule, n *yaml.Node) { r.Name = d.optional(n) },
+	"when":     func(d *decoder, r *rules.Rule, n *yaml.Node) { r.When = d.when(n) },
+	"to":       func(d *decoder, r *rules.Rule, n *yaml.Node) { r.To = d.setting(n) },
+	"split":    func(d *decoder, r *rules.Rule, n *yaml.Node) { r.Split = d.split(n) },
+	"status":   func(d *decoder, r *rules.Rule, n *yaml.Node) { r.Status = d.status(n) },
+	"disabled": func(d *decoder, r *rules.Rule, n *yaml.Node) { r.Disabled = d.boolean(n) },
+}
+
+var variantKeys = keys[rules.Variant]{
+	"name":   func(d *decoder, v *rules.Variant, n *yaml.Node) { v.Name = d.optional(n) },
+	"to":     func(d *decoder, v *rules.Variant, n *yaml.Node) { v.To = d.setting(n) },
+	"weight": func(d *decoder, v *rules.Variant, n *yaml.Node) { v.Weight = d.weight(n) },
+}
+
+// inherited is what a document gives each of its links.
+type inherited struct {
+	timezone string
+	lists    map[string]*rules.List
+	defaults []pair
+}
+
+// link reads a link in its short or its long form.
+func (d *decoder) link(key, node *yaml.Node, from inherited) *rules.Spec {
+	d.restart()
+	d.mark(key, key)
+	var own []pair
+	switch {
+	case isNull(node):
+		d.errorf(key, "this link is empty; give it a URL, or a map with to, split or rules")
+	case isScalar(node):
+		own = []pair{{name: "to", key: key, value: node}}
+	default:
+		own = d.pairs(node, "a URL or a link's settings")
+	}
+	spec := &rules.Spec{Timezone: from.timezone, Lists: from.lists}
+	for i, fallback := range from.defaults {
+		if !slices.ContainsFunc(own, func(p pair) bool { return replaces(p.name, fallback.name) }) {
+			linkKeys.read(d, spec, from.defaults[i:i+1])
+		}
+	}
+	linkKeys.read(d, spec, own)
+	return spec
+}
+
+// replaces reports whether a link's own key does away with a default.
+func replaces(own, fallback string) bool {
+	isOutcome := func(key string) bool { return key == "to" || key == "split" }
+	return own == fallback && own != "values" && own != "lists" || isOutcome(own) && isOutcome(fallback)
+}
+
+// overlay returns base with more on top, and changes neither.
+func overlay[V any](base, more map[string]V) map[string]V {
+	if len(base) == 0 {
+		return more
+	}
+	merged := maps.Clone(base)
+	maps.Copy(merged, more)
+	return merged
+}
+
+func (d *decoder) rule(node *yaml.Node) (rule rules.Rule) {
+	ruleKeys.read(d, &rule, d.pairs(node, "a rule, with when and to,"))
+	return rule
+}
+
+func (d *decoder) split(node *yaml.Node) []rules.Variant {
+	variants := each(d, node, func(item *yaml.Node) (variant rules.Variant) {
+		if isScalar(item) {
+			return rules.Variant{To: d.setting(item)}
+		}
+		variantKeys.read(d, &variant, d.pairs(item, "a variant"))
+		return variant
+	})
+	if len(variants) == 0 && (isEmpty(node) || !isNull(node)) {
+		d.errorf(node, "split has no variants")
+	}
+	return variants
+}
+
+func (d *decoder) weight(node *yaml.Node) *float64 {
+	text := d.setting(node)
+	weight, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, "%")), 64)
+	if err == nil {
+		return &weight
+	}
+	if text != "" {
+		d.errorf(node, "%q is not a weight; write a number such as 80 or 12.5", text)
+	}
+	return nil
+}
+
+func (d *decoder) forwardQuery(node *yaml.Node) *rules.ForwardQuery {
+	if !isScalar(node) {
+		return &rules.ForwardQuery{Names: d.texts(node)}
+	}
+	text := d.setting(node)
+	all, err := condition.ParseBool(text)
+	if err != nil && text != "" {
+		d.errorf(node, "forward_query is true, false or a list of names, such as [utm_*, gclid]")
+	}
+	if all || text == "" {
+		return nil
+	}
+	return &rules.ForwardQuery{}
+}

@@ -1,0 +1,81 @@
+// Package linkfile loads link files: it parses the YAML, compiles every link,
+// and reports each fault with its file, line and column.
+package linkfile
+
+import (
+	"strings"
+	"time"
+
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// Set is the links and tests of some link files.
+type Set struct {
+	Compiler *rules.Compiler
+	Table    *rules.Table
+	// Entries has the links in the order that they were written.
+	Entries []*Entry
+	Tests   []Case
+}
+
+// Decide answers a request; if its Now is zero, for the present time. It is safe
+// for concurrent use. To decide many requests fast, reuse a rules.Evaluator.
+func (s *Set) Decide(r rules.Request) rules.Decision {
+	if r.Now.IsZero() {
+		r.Now = time.Now()
+	}
+	return s.Compiler.NewEvaluator().Decide(s.Table, &r)
+}
+
+// Entry is a link and where it was written.
+type Entry struct {
+	Link *rules.Link
+	// Spec is nil unless the Loader keeps specs. It stands alone: it has the lists
+	// that it uses, its document's defaults and time zone, and its top-level tests.
+	Spec *rules.Spec
+
+	source    *source
+	landmarks []landmark
+}
+
+// landmark is a field whose place is remembered after the YAML tree is dropped.
+type landmark struct {
+	field *string // interned
+	at    span
+}
+
+// Diagnose returns a message about one of the link's own keys, a rule, a variant
+// or a test, named as in "expires" or "rules[1].split[0]". "" is the link itself.
+// It is not safe for concurrent use.
+func (e *Entry) Diagnose(field, message string) Diagnostic {
+	return e.source.diagnose(e.span(field), message)
+}
+
+func (e *Entry) span(field string) span {
+	for ; ; field = parentField(field) {
+		for _, l := range e.landmarks {
+			if *l.field == field {
+				return l.at
+			}
+		}
+	}
+}
+
+// isLandmark keeps out the many small fields inside conditions and tests.
+func isLandmark(field string) bool {
+	switch dots := strings.Count(field, "."); {
+	case dots == 0:
+		return true
+	case strings.HasPrefix(field, "rules["):
+		return strings.HasSuffix(field, "].status") || dots == 1 && strings.Contains(field, "].split[")
+	}
+	return false
+}
+
+// Case is a test, with the link that it belongs to and where it was written.
+type Case struct {
+	Test rules.Test
+	// Link is nil for a top-level test of a slug that must not exist.
+	Link     *rules.Link
+	Position Position
+}
