@@ -1,0 +1,149 @@
+package clicks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// queueBytes bounds one sink's waiting clicks: about 40,000.
+	queueBytes = 16 << 20
+	// A batch goes out once it is this large or this old. Waking the writer for
+	// each click would cost more than the redirect.
+	batchBytes = 64 << 10
+	batchDelay = 100 * time.Millisecond
+)
+
+// Counts says what became of a sink's clicks.
+// Accepted always equals Delivered + Waiting + Dropped.
+type Counts struct{ Accepted, Delivered, Waiting, Dropped int64 }
+
+// Queue feeds one Sink. Adding to it never blocks.
+type Queue struct {
+	sink Sink
+	log  *slog.Logger
+
+	mu      sync.Mutex
+	pending []byte
+	counts  Counts
+	closed  bool
+
+	started, filled chan struct{}
+	closing, done   chan struct{}
+	abort           context.CancelFunc
+	complain        rate.Sometimes
+}
+
+// NewQueue starts feeding sink. Close the Queue to stop.
+func NewQueue(sink Sink, log *slog.Logger) *Queue {
+	ctx, abort := context.WithCancel(context.Background())
+	q := &Queue{
+		sink: sink, log: log, abort: abort, complain: rate.Sometimes{Interval: time.Minute},
+		started: make(chan struct{}, 1), filled: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
+	}
+	go q.run(ctx)
+	return q
+}
+
+// Add copies one click into the queue or, if that is full, drops and counts it.
+func (q *Queue) Add(click Batch) {
+	q.mu.Lock()
+	q.counts.Accepted++
+	before := len(q.pending)
+	if q.closed || before+len(click) > queueBytes {
+		q.counts.Dropped++
+		q.mu.Unlock()
+		return
+	}
+	q.pending = append(q.pending, click...)
+	q.counts.Waiting++
+	q.mu.Unlock()
+	if before == 0 {
+		signal(q.started)
+	}
+	if before < batchBytes && before+len(click) >= batchBytes {
+		signal(q.filled)
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Counts returns the counts so far.
+func (q *Queue) Counts() Counts {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.counts
+}
+
+// Close delivers what is waiting, for as long as ctx allows, and closes the sink.
+func (q *Queue) Close(ctx context.Context) error {
+	q.mu.Lock()
+	q.closed = true
+	q.mu.Unlock()
+	close(q.closing)
+	defer q.abort()
+	select {
+	case <-q.done:
+		return q.sink.Close(ctx)
+	case <-ctx.Done():
+		return fmt.Errorf("%d clicks were not delivered: %w", q.Counts().Waiting, ctx.Err())
+	}
+}
+
+func (q *Queue) run(ctx context.Context) {
+	defer close(q.done)
+	var batch Batch
+	timer := time.NewTimer(batchDelay)
+	for last := false; !last; {
+		select {
+		case <-q.started:
+		case <-q.closing:
+		}
+		timer.Reset(batchDelay)
+		select {
+		case <-timer.C:
+		case <-q.filled:
+		case <-q.closing:
+		}
+		q.mu.Lock()
+		batch, q.pending, last = q.pending, batch[:0], q.closed
+		count := q.counts.Waiting
+		q.mu.Unlock()
+		if count > 0 {
+			q.deliver(ctx, batch, count)
+		}
+	}
+}
+
+func (q *Queue) deliver(ctx context.Context, batch Batch, count int64) {
+	taken, err := q.write(ctx, batch)
+	delivered := min(max(int64(taken), 0), count)
+	q.mu.Lock()
+	q.counts.Waiting -= count
+	q.counts.Delivered += delivered
+	q.counts.Dropped += count - delivered
+	q.mu.Unlock()
+	if err != nil {
+		q.complain.Do(func() { q.log.Error("clicks are being dropped", "error", err) })
+	}
+}
+
+func (q *Queue) write(ctx context.Context, batch Batch) (taken int, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			taken, err = 0, errors.New(fmt.Sprint("the sink panicked: ", cause))
+		}
+	}()
+	return q.sink.Write(ctx, batch)
+}

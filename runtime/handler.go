@@ -1,0 +1,115 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/internal/condition"
+	"github.com/turnout-edge/turnout/internal/view"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// worker is the reusable state of one request in flight.
+type worker struct {
+	evaluator *rules.Evaluator
+	encoder   *clicks.Encoder
+	request   rules.Request
+	headers   headers
+	visit     Visit
+}
+
+func newWorker(host *Host) *worker {
+	w := &worker{evaluator: host.Compiler.NewEvaluator(), encoder: clicks.NewEncoder(host.Compiler)}
+	w.request = rules.Request{POP: host.POP, Headers: &w.headers}
+	return w
+}
+
+// handle is the whole life of a request: read it, decide, answer, click.
+func (s *Server) handle(ctx *fasthttp.RequestCtx) {
+	defer s.survive(ctx)
+	w := s.workers.Get().(*worker)
+	s.read(ctx, w)
+	decision, tier := s.links.Decide(w.evaluator, &w.request)
+	if clicked := s.answer(ctx, w, &decision); clicked && len(s.queues) > 0 && !ctx.IsHead() {
+		click := w.encoder.Encode(w.evaluator, &w.request, &decision)
+		for _, queue := range s.queues {
+			queue.Add(click)
+		}
+	}
+	s.workers.Put(w)
+	s.metrics.observe(ctx.Response.StatusCode(), tier, time.Since(ctx.Time()))
+}
+
+// answer writes the response, and reports whether it counts as a click.
+func (s *Server) answer(ctx *fasthttp.RequestCtx, w *worker, d *rules.Decision) bool {
+	if d.Location != "" && !s.host.passwords && d.Link.PasswordHash() != "" {
+		d.Err = errNoPasswordGate
+	}
+	switch {
+	case d.Err != nil:
+		s.noteFailure(d)
+		refuse(ctx, http.StatusServiceUnavailable)
+		return false
+	case d.Location == "":
+		refuse(ctx, d.Status)
+		return d.Rule != ""
+	}
+	w.visit = Visit{Method: view.String(ctx.Method()), Request: &w.request, Decision: *d, Body: ctx.Request.Body()}
+	for _, gate := range s.host.gates {
+		if answer := gate.Check(&w.visit); answer != nil {
+			send(ctx, answer)
+			return false
+		}
+	}
+	if w.visit.seeOther {
+		d.Status = http.StatusSeeOther
+	} else if !allowsMethod(d.Status, w.visit.Method) {
+		refuse(ctx, http.StatusMethodNotAllowed)
+		return false
+	}
+	redirect(ctx, d.Status, d.Location)
+	return true
+}
+
+// allowsMethod lets other methods through only where the redirect keeps them.
+func allowsMethod(status int, method string) bool {
+	return method == http.MethodGet || method == http.MethodHead ||
+		status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect
+}
+
+func (s *Server) noteFailure(d *rules.Decision) {
+	if d.Link == nil {
+		s.logFailure.Do(func() { s.host.Log.Error("a link cannot be looked up", "error", d.Err) })
+		return
+	}
+	s.metrics.failed.Inc()
+	link, cause := d.Link, d.Err
+	s.logFailure.Do(func() {
+		message := cause.Error()
+		if run, ok := errors.AsType[condition.RunError](cause); ok {
+			message = run.Redacted()
+		}
+		s.host.Log.Error("a link cannot be evaluated", "link", link.String(), "error", message)
+	})
+}
+
+// survive makes a panic cost one request. Its worker is not reused.
+func (s *Server) survive(ctx *fasthttp.RequestCtx) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	s.metrics.panics.Inc()
+	s.metrics.count(http.StatusServiceUnavailable)
+	s.logFailure.Do(func() {
+		s.host.Log.Error("a request panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	})
+	ctx.Response.Reset()
+	refuse(ctx, http.StatusServiceUnavailable)
+}

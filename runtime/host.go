@@ -1,0 +1,116 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/netip"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/turnout-edge/turnout/internal/admin"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// Options configure a server. A command that only evaluates rules leaves most unset.
+type Options struct {
+	// Paths are the link files and folders to serve, if any.
+	Paths []string
+	// Listen and Admin are addresses; an empty Admin opens no admin port.
+	Listen, Admin string
+	POP           string
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
+	// Clicks names the sinks, each as NAME or NAME:TARGET.
+	Clicks []string
+
+	// Log, Stdout and Now default to the process's own.
+	Log    *slog.Logger
+	Stdout io.Writer
+	Now    func() time.Time
+}
+
+// Host is what a plugin is given when it starts.
+type Host struct {
+	Options
+	Compiler *rules.Compiler
+	// Metrics takes collectors for the admin port.
+	Metrics *prometheus.Registry
+
+	plugins      []Plugin
+	started      int
+	gates        []Gate
+	passwords    bool
+	ownClock     bool
+	reloads      []func()
+	states       []func() string
+	proxyHeaders []string
+}
+
+// Open starts the plugins, so that rules can be evaluated. Close the Host after use.
+func Open(ctx context.Context, plugins []Plugin, options Options) (*Host, error) {
+	compiler, err := Compiler(plugins)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{Options: options, ownClock: options.Now != nil, Compiler: compiler, Metrics: admin.NewRegistry(), plugins: plugins}
+	if h.Log == nil {
+		h.Log = slog.Default()
+	}
+	if h.Now == nil {
+		h.Now = time.Now
+	}
+	if h.Stdout == nil {
+		h.Stdout = os.Stdout
+	}
+	for _, plugin := range plugins {
+		if plugin.Start != nil {
+			if err := plugin.Start(ctx, h); err != nil {
+				return nil, errors.Join(fmt.Errorf("%s: %w", plugin.Name, err), h.Close(ctx))
+			}
+		}
+		if h.started++; plugin.Gate != nil {
+			_, guards := plugin.Gate.(PasswordGate)
+			h.gates, h.passwords = append(h.gates, plugin.Gate), h.passwords || guards
+		}
+	}
+	return h, nil
+}
+
+// Close stops the plugins, last first.
+func (h *Host) Close(ctx context.Context) error {
+	var errs []error
+	for _, plugin := range slices.Backward(h.plugins[:h.started]) {
+		if plugin.Stop != nil {
+			errs = append(errs, plugin.Stop(ctx))
+		}
+	}
+	h.started = 0
+	return errors.Join(errs...)
+}
+
+var errNoPasswordGate = errors.New("this link has a password_hash, but this binary has no password gate")
+
+// Admit returns why this server cannot serve a link, or nil.
+func (h *Host) Admit(link *rules.Link) error {
+	if link.PasswordHash() != "" && !h.passwords {
+		return errNoPasswordGate
+	}
+	return h.Compiler.Lacks(link)
+}
+
+// OnReload adds something to do on SIGHUP. It must not block.
+func (h *Host) OnReload(reload func()) { h.reloads = append(h.reloads, reload) }
+
+// OnReadiness adds a check whose result, unless "", /readyz reports as
+// degraded. It never fails readiness: what one POP depends on, all do.
+func (h *Host) OnReadiness(degraded func() string) { h.states = append(h.states, degraded) }
+
+// ProxyHeader declares a header that counts only from a trusted proxy, so that
+// the operator is told when it arrives from a proxy that is not trusted.
+func (h *Host) ProxyHeader(name string) { h.proxyHeaders = append(h.proxyHeaders, name) }

@@ -1,0 +1,11 @@
+// Package device brings the variables device, os, browser, in_app and bot, from
+// the User-Agent and client hints.
+package device
+
+import (
+	"github.com/turnout-edge/turnout/internal/detect"
+	"github.com/turnout-edge/turnout/runtime"
+)
+
+// Plugin returns the plugin.
+func Plugin() runtime.Plugin { return runtime.Plugin{Name: "device", Provider: detect.Devices{}} }

@@ -1,0 +1,21 @@
+// Package standard lists the plugins of the turnout binary.
+package standard
+
+import (
+	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/plugins/clickfile"
+	"github.com/turnout-edge/turnout/runtime/plugins/device"
+	"github.com/turnout-edge/turnout/runtime/plugins/files"
+	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
+)
+
+// Plugins returns a fresh set, for one server or command.
+func Plugins() []runtime.Plugin {
+	return []runtime.Plugin{
+		geoip.Plugin(),
+		device.Plugin(),
+		files.Plugin(),
+		clickfile.Plugin(),
+		clickfile.StdoutPlugin(),
+	}
+}

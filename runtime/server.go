@@ -1,0 +1,200 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
+
+	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/internal/admin"
+	"github.com/turnout-edge/turnout/origin"
+)
+
+const (
+	maxHeaderBytes = 32 << 10
+	maxBodyBytes   = 64 << 10
+	requestTimeout = 10 * time.Second
+	// idleTimeout outlasts that of common proxies, so that they close first and
+	// never send into a connection that is closing.
+	idleTimeout = 150 * time.Second
+)
+
+// Server is a running redirect server.
+type Server struct {
+	host    *Host
+	links   origin.Links
+	queues  []*clicks.Queue
+	metrics *metrics
+	workers sync.Pool
+
+	public   *fasthttp.Server
+	listener net.Listener
+	served   chan struct{}
+	admin    *admin.Server
+	stopping atomic.Bool
+
+	proxyHint                 atomic.Bool
+	logFailure, logConnection rate.Sometimes
+}
+
+// Start starts the plugins, opens the links and the sinks, and begins to serve.
+func Start(ctx context.Context, plugins []Plugin, options Options) (*Server, error) {
+	s, err := prepare(ctx, plugins, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.listen(ctx); err != nil {
+		return nil, errors.Join(err, s.release(ctx))
+	}
+	return s, nil
+}
+
+func prepare(ctx context.Context, plugins []Plugin, options Options) (*Server, error) {
+	host, err := Open(ctx, plugins, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{host: host, metrics: newMetrics(host)}
+	s.logFailure.Interval, s.logConnection.Interval = 10*time.Second, time.Minute
+	s.workers.New = func() any { return newWorker(host) }
+	if err = s.openLinks(ctx); err == nil {
+		err = s.openSinks(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.release(ctx))
+	}
+	return s, nil
+}
+
+// ErrUsage marks options that can never work, as opposed to a failure to start.
+var ErrUsage = errors.New("wrong usage")
+
+func (s *Server) openLinks(ctx context.Context) error {
+	for _, plugin := range s.host.plugins {
+		if plugin.Origin == nil {
+			continue
+		}
+		switch links, err := plugin.Origin(ctx, s.host); {
+		case err != nil:
+			return err
+		case links != nil && s.links != nil:
+			return fmt.Errorf("%w: links come from one place; give either PATH or an origin", ErrUsage)
+		case links != nil:
+			s.links = links
+		}
+	}
+	if s.links == nil {
+		return fmt.Errorf("%w: nothing to serve; give a link file or folder, or an origin", ErrUsage)
+	}
+	return nil
+}
+
+func (s *Server) listen(ctx context.Context) (err error) {
+	// Keep-alive probes cost four system calls a connection; the timeouts do their job.
+	config := net.ListenConfig{KeepAlive: -1}
+	if s.listener, err = config.Listen(ctx, "tcp", s.host.Listen); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if s.host.Admin != "" {
+		if s.admin, err = admin.Listen(ctx, s.host.Admin, admin.NewMux(s.host.Metrics, s.readiness)); err != nil {
+			return errors.Join(err, s.listener.Close())
+		}
+	}
+	s.public = &fasthttp.Server{
+		Handler: s.handle, ErrorHandler: s.handleUnreadable, Logger: connectionLog{s},
+		ReadBufferSize: maxHeaderBytes, MaxRequestBodySize: maxBodyBytes,
+		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout,
+		NoDefaultServerHeader: true, NoDefaultContentType: true, DisablePreParseMultipartForm: true,
+		SecureErrorLogMessage: true, CloseOnShutdown: true,
+	}
+	s.served = make(chan struct{})
+	go func() {
+		defer close(s.served)
+		if err := s.public.Serve(s.listener); err != nil {
+			s.host.Log.Error("the public port failed", "error", err)
+		}
+	}()
+	return nil
+}
+
+func (s *Server) readiness() (string, bool) {
+	if s.stopping.Load() {
+		return "stopping", false
+	}
+	var degraded []string
+	for _, state := range s.host.states {
+		if text := state(); text != "" {
+			degraded = append(degraded, text)
+		}
+	}
+	if degraded != nil {
+		return "degraded: " + strings.Join(degraded, "; "), true
+	}
+	return "ready", true
+}
+
+// Addr returns the address of the public port.
+func (s *Server) Addr() string { return s.listener.Addr().String() }
+
+// AdminAddr returns the address of the admin port, or "".
+func (s *Server) AdminAddr() string {
+	if s.admin == nil {
+		return ""
+	}
+	return s.admin.Addr()
+}
+
+// Done is closed once the public port no longer accepts, after Stop or a failure.
+func (s *Server) Done() <-chan struct{} { return s.served }
+
+// Reload does what SIGHUP does: it rereads files and reopens logs.
+func (s *Server) Reload() {
+	for _, reload := range s.host.reloads {
+		reload()
+	}
+}
+
+// Stop drains requests and then clicks, for as long as ctx allows, and stops the plugins.
+func (s *Server) Stop(ctx context.Context) error {
+	s.stopping.Store(true)
+	// A slow client must not use up the time that clicks need.
+	requests, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	if err := s.public.ShutdownWithContext(requests); err != nil {
+		s.host.Log.Warn("some connections did not finish", "error", err)
+	}
+	_ = s.listener.Close() // closed already, unless Serve had not yet begun
+	<-s.served
+	return s.release(ctx)
+}
+
+func (s *Server) release(ctx context.Context) error {
+	errs := make([]error, len(s.queues))
+	var closing sync.WaitGroup
+	for i, queue := range s.queues {
+		closing.Go(func() { errs[i] = queue.Close(ctx) })
+	}
+	closing.Wait()
+	errs = append(errs, s.host.Close(ctx))
+	if s.admin != nil {
+		errs = append(errs, s.admin.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// connectionLog drops fasthttp's arguments, which hold visitors' addresses.
+type connectionLog struct{ *Server }
+
+func (l connectionLog) Printf(format string, _ ...any) {
+	if !strings.HasPrefix(format, "error when serving connection") {
+		l.logConnection.Do(func() { l.host.Log.Warn("HTTP server", "message", format) })
+	}
+}
