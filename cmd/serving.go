@@ -1,0 +1,7 @@
+package cmd
+
+import "github.com/spf13/cobra"
+
+func (a *app) servingCommands() []*cobra.Command {
+	return []*cobra.Command{a.serveCommand()}
+}
