@@ -1,0 +1,30 @@
+LINTER_VERSION := v2.15.0
+LINTER := bin/golangci-lint-$(LINTER_VERSION)
+
+# The race detector needs a C compiler; CI insists on it.
+RACE := $(if $(or $(filter true,$(CI)),$(shell command -v $$(go env CC))),-race)
+
+.PHONY: build test lint bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/turnout ./cmd/turnout
+
+# Allocations are counted in a second run, because the race detector adds its own.
+test:
+	@.ci/install-servers test
+	go test $(RACE) -timeout 40m ./...
+	go test -run Alloc ./...
+
+lint: $(LINTER)
+	$(LINTER) run --timeout 30m ./...
+	go vet ./...
+
+$(LINTER):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+	mv bin/golangci-lint $@
+
+# BENCH picks benchmarks by name, as in: make bench BENCH=SixRules
+BENCH ?= .
+bench:
+	@.ci/install-servers bench
+	go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 90m ./...
