@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -52,7 +53,13 @@ func (m *match) find() (link *Link, rest string, err error) {
 				continue
 			}
 			slug := unescapePath(prefix)
-			names, err := m.lookUp(domain, foldBounded(slug))
+			key := foldBounded(slug)
+			names, err := m.lookUp(domain, key)
+			// A segment of punctuation alone folds away, but it belongs to the forwarded path.
+			lostSegment := depth > 0 && (key == "" || strings.Count(key, "/") < depth-1)
+			if err == nil && lostSegment && !slices.ContainsFunc(names, func(n Name) bool { return n.Slug == slug }) {
+				continue
+			}
 			if errors.Is(err, ErrUnknown) {
 				unknown = err
 			} else if link, settled := choose(names, slug, true); settled || err != nil {

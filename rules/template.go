@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/condition"
@@ -13,6 +15,8 @@ import (
 type template struct {
 	inserts []insert
 	tail    string
+	// hostless is the length of "scheme:" if no // was written after it, else 0.
+	hostless int
 }
 
 // insert is encoded text followed by one of the request's values.
@@ -47,6 +51,9 @@ func nextPlaceholder(text string) (before string, hole placeholder, rest string)
 
 func (k *compilation) parseTemplate(fixed, rest string) (*template, error) {
 	t, literal, inPath := &template{}, []byte(fixed), true
+	if strings.HasSuffix(fixed, ":") && !strings.Contains(fixed, "//") {
+		t.hostless = len(fixed)
+	}
 	for rest != "" {
 		var hole placeholder
 		var before string
@@ -105,5 +112,10 @@ func (e *Evaluator) appendTemplate(b []byte, t *template) []byte {
 		}
 		b = appendEscaped(append(b, in.before...), value, &unreserved)
 	}
-	return append(b, t.tail...)
+	b = append(b, t.tail...)
+	// Empty values must not bring two slashes together, which would start a host.
+	for t.hostless > 0 && bytes.HasPrefix(b[t.hostless:], []byte("//")) {
+		b = slices.Delete(b, t.hostless, t.hostless+1)
+	}
+	return b
 }

@@ -99,6 +99,12 @@ func (k *compilation) lower(at *field, when *When) string {
 		not := at.key("not")
 		if when.Not.size() == 0 {
 			k.problems.add(not, "not needs a condition")
+		} else if when.Not.Expr != "" {
+			// Checked alone, so that its brackets cannot pair with those put around it.
+			_, _, faults := k.conditions.Compile(when.Not.Expr, k.scope)
+			for _, fault := range faults {
+				k.problems = append(k.problems, Problem{Field: not.String(), Message: fault.Message, From: fault.From, To: fault.To})
+			}
 		}
 		timed := slices.IndexFunc(keys, func(key string) bool { return k.rank(key) == rankTime })
 		if timed < 0 {

@@ -1,0 +1,98 @@
+package linkfile_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkfile"
+)
+
+func when(condition string) string {
+	return "links:\n  a:\n    rules:\n      - to: /x\n        when: " + condition
+}
+
+func aliasBomb() string {
+	text := "x-0: &a0 [t]\n"
+	for i := range 30 {
+		text += fmt.Sprintf("x-%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	}
+	return text + "links: {a: {to: /x, tags: *a30}}"
+}
+
+var faults = []struct{ file, want string }{
+	{"linsk: {}", `1:1: unknown key "linsk"; did you mean "links"?`},
+	{"links: {a: /x}\n---\nlinks: {b: {to: /y, aliases: [a]}}", "already taken at f.yaml:1:9"},
+	{"links: {'*': /x}", "reserved"},
+	{"links: {a: {to: https://e.com/?a=1}}", "quotes"},
+	{"links: {a: 'JavaScript:x'}", "refused"},
+	{"links: {a: e.com/x}", `"https://e.com/x"`},
+	{"links: {a: //e.com}", "needs a scheme"},
+	{`links: {a: "/x\ny"}`, "control characters"},
+	{"links: {a: 'https://${country}.e.com/'}", "only after the host"},
+	{"links: {a: '/${contry}'}", `did you mean "country"`},
+	{"links: {a: {to: /x, status: 404}}", "301, 302"},
+	{"links: {a/b/c/d: {to: /x, forward_path: true}}", "at most 3 segments"},
+	{"links: {a: {to: /x, expires: 01/02/2027}}", "year first"},
+	{"timezone: Local", "not a time zone"},
+	{"links: {a: /x}\ntests: [{link: b, expect: /x}]", `no link "b"`},
+	{when("{country: UK}"), "5:25: \"UK\" is not a country code; did you mean \"GB\"?\n    5 |         when: {country: UK}\n      |                         ^^"},
+	{when("!bot"), "quotes"},
+	{when(`os == "iphone"`), `did you mean "ios"`},
+	{when("hour == 25"), "0 to 23"},
+	{when("bucket < 5"), "cannot read bucket"},
+	{when("len(1..9999) > 0"), "range"},
+	{when("ip matches pop"), "written out"},
+	{when("{not: 'bot) || (bot'}"), "unexpected token"},
+	{when(strings.Repeat("bot || ", 1200) + "bot"), "8 KiB"},
+	{when(strings.Repeat("{not: ", 300) + "bot" + strings.Repeat("}", 300)), "limit"},
+	{"links: {" + strings.Repeat("a", 513) + ": /x}", "512 bytes"},
+	{"links: {a: /" + strings.Repeat("a", 8192) + "}", "8 KiB"},
+	{"links: {a: {rules: [" + strings.Repeat("{when: bot, to: /x},", 1001) + "]}}", "1,000 rules"},
+	{aliasBomb(), "alias expansion"},
+}
+
+func TestFaults(t *testing.T) {
+	for _, c := range faults {
+		if _, err := (linkfile.Loader{}).Parse("f.yaml", []byte(c.file)); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%.100s\ngot  %.300v\nwant %s", c.file, err, c.want)
+		}
+	}
+}
+
+func TestOneRunReportsEveryFault(t *testing.T) {
+	_, err := linkfile.Loader{}.Parse("f.yaml", []byte("links:\n  a: nowhere\n  b: {too: /x}\n---\ndomian: e.com"))
+	if all, _ := errors.AsType[linkfile.Errors](err); len(all) != 3 {
+		t.Errorf("want 3 faults, got %v", err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, c := range faults[:23] {
+		f.Add(c.file)
+	}
+	f.Add("x-a: &a {to: /x}\nlinks: {a: {<<: *a, tests: [{expect: /x}]}}")
+	f.Fuzz(func(t *testing.T, text string) {
+		set, err := linkfile.Loader{}.Parse("f.yaml", []byte(text))
+		if err != nil {
+			if all, _ := errors.AsType[linkfile.Errors](err); len(all) == 0 || all[0].Line < 1 || all[0].Column < 1 {
+				t.Fatalf("a fault without a place: %v", err)
+			}
+			return
+		}
+		for _, entry := range set.Entries {
+			d := set.Decide(rules.Request{Host: entry.Link.Domain(), Path: rules.EscapeSlug(entry.Link.Slug())})
+			if (d.Status/100 == 3) != (d.Location != "") {
+				t.Errorf("%s: %+v", entry.Link, d)
+			}
+		}
+	})
+}
+
+func ExampleLoader_Parse() {
+	set, _ := linkfile.Loader{}.Parse("links.yaml", []byte("links: {docs: https://example.com/docs}"))
+	fmt.Println(set.Decide(rules.Request{Path: "/docs"}).Location)
+	// Output: https://example.com/docs
+}
