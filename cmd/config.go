@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -63,6 +64,8 @@ func (c configFile) each(node *yaml.Node, apply func(key, value *yaml.Node) erro
 	return errors.Join(errs...)
 }
 
+func unaliased(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
+
 func flagName(key *yaml.Node) string { return strings.ReplaceAll(key.Value, "_", "-") }
 
 func (c configFile) flag(key, value *yaml.Node) error {
@@ -73,12 +76,16 @@ func (c configFile) flag(key, value *yaml.Node) error {
 	} else if !isSetting(f) || given(flags, name) {
 		return nil
 	}
+	if value = unaliased(value); value.Tag == "!!null" {
+		return fmt.Errorf("%s: %s has no value", c.at(key), name)
+	}
 	nodes := []*yaml.Node{value}
 	if _, repeatable := f.Value.(pflag.SliceValue); repeatable && value.Kind == yaml.SequenceNode {
 		nodes = value.Content
 	}
 	values := make([]string, len(nodes))
 	for i, node := range nodes {
+		node = unaliased(node)
 		if values[i] = node.Value; node.Kind != yaml.ScalarNode {
 			return fmt.Errorf("%s: %s takes a single value; if this is one, put it in quotes", c.at(node), name)
 		}

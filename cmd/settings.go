@@ -93,15 +93,23 @@ func given(flags *pflag.FlagSet, name string) bool {
 	return flags.Changed(name) || flags.Changed(name+fileSuffix)
 }
 
-// nextItem finds the commas that start another value, and not another broker.
-var nextItem = regexp.MustCompile(`,\s*(stdout\b|file:|[a-z+]+://)`)
+// nextItem finds the commas and spaces that start another value, and not another broker.
+var nextItem = regexp.MustCompile(`[,\s]\s*(stdout\b|file:|[a-z+]+://)`)
 
 // items splits the text of a repeatable flag.
 func items(f *pflag.Flag, text string) []string {
 	if _, repeatable := f.Value.(pflag.SliceValue); !repeatable {
 		return []string{text}
 	}
-	return strings.Fields(nextItem.ReplaceAllString(text, " $1"))
+	var all []string
+	for line := range strings.Lines(nextItem.ReplaceAllString(text, "\n$1")) {
+		if strings.HasPrefix(line, "file:") { // a path may hold spaces
+			all = append(all, strings.TrimSpace(line))
+		} else {
+			all = append(all, strings.Fields(line)...)
+		}
+	}
+	return all
 }
 
 func fromEnvironment(flags *pflag.FlagSet, f *pflag.Flag) error {
@@ -125,7 +133,11 @@ func fromSecretFile(flags *pflag.FlagSet, name string) error {
 	if err != nil {
 		return fmt.Errorf("--%s: %w", twin.Name, err)
 	}
-	return set(flags, name, twin.Value.String(), items(flags.Lookup(name), strings.TrimSpace(string(data))))
+	text := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	if text == "" {
+		return fmt.Errorf("--%s: %s is empty", twin.Name, twin.Value)
+	}
+	return set(flags, name, twin.Value.String(), items(flags.Lookup(name), text))
 }
 
 func set(flags *pflag.FlagSet, name, source string, values []string) error {
