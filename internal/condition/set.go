@@ -36,6 +36,11 @@ type Set struct {
 	index    map[Value]struct{}
 	networks map[netip.Prefix]struct{}
 	lengths  []int
+
+	// A named list's set serves many conditions, so these are worked out once.
+	textBytes  int
+	nativeOnce sync.Once
+	natives    any
 }
 
 // shortSet is the most items for which a scan beats a hash.
@@ -72,6 +77,9 @@ func (s *Set) add(op Op, v *Variable, item string) error {
 }
 
 func (s *Set) indexed() *Set {
+	for _, v := range s.Values {
+		s.textBytes += len(v.Text) + 24
+	}
 	if len(s.Values) > shortSet {
 		s.index = make(map[Value]struct{}, len(s.Values))
 		for _, v := range s.Values {
@@ -143,9 +151,5 @@ func ParseNetwork(text string) (netip.Prefix, error) {
 
 // size estimates the bytes that the set keeps alive.
 func (s *Set) size() int {
-	size := 128 + 64*len(s.index) + 40*cap(s.Networks) + 80*len(s.networks) + 24*cap(s.Values)
-	for _, v := range s.Values {
-		size += len(v.Text) + 24
-	}
-	return size
+	return 128 + 64*len(s.index) + 40*cap(s.Networks) + 80*len(s.networks) + 24*cap(s.Values) + s.textBytes
 }

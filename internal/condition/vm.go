@@ -85,10 +85,14 @@ func (e *Env) functions() map[string]any {
 
 // native returns the set's values as expr's VM takes them.
 func (s *Set) native(kind Kind) any {
-	if kind == Number {
-		return collect(s.Values, func(v Value) int { return int(v.Num) })
-	}
-	return collect(s.Values, func(v Value) string { return v.Text })
+	s.nativeOnce.Do(func() {
+		if kind == Number {
+			s.natives = collect(s.Values, func(v Value) int { return int(v.Num) })
+		} else {
+			s.natives = collect(s.Values, func(v Value) string { return v.Text })
+		}
+	})
+	return s.natives
 }
 
 func collect[T any](values []Value, convert func(Value) T) []T {

@@ -51,6 +51,8 @@ var faults = []struct{ file, want string }{
 	{"links: {" + strings.Repeat("a", 513) + ": /x}", "512 bytes"},
 	{"links: {a: /" + strings.Repeat("a", 8192) + "}", "8 KiB"},
 	{"links: {a: {rules: [" + strings.Repeat("{when: bot, to: /x},", 1001) + "]}}", "1,000 rules"},
+	{"timezone:\u00a0UTC\nlinks: {a: /x}", "no-break space"},
+	{"```yaml\nlinks: {}\n```", "Markdown fence"},
 	{aliasBomb(), "alias expansion"},
 }
 

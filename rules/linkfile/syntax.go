@@ -19,6 +19,10 @@ func explainSyntax(src *source, err error) (span, string) {
 		at, hint = syntax.ContextMark, "; this quote is never closed"
 	case strings.Contains(line[:len(line)-len(strings.TrimLeft(line, " \t"))], "\t"):
 		hint = "; indent with spaces, not tabs"
+	case strings.Contains(string(src.data), ":\u00a0"):
+		hint = "; a colon in this file has a no-break space after it, which needs to be a plain space"
+	case strings.HasPrefix(line, "```"):
+		hint = "; remove the Markdown fence"
 	case strings.Contains(syntax.ContextMsg, "flow"):
 		hint = "; close each { and [, and inside them put a value that has ? , { } [ or ] in quotes"
 	case strings.Contains(syntax.Message, "unknown anchor"):
