@@ -1,0 +1,220 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// Tx is a write in progress. No other runs beside it, at any origin.
+type Tx struct {
+	tx   pgx.Tx
+	head head
+}
+
+// Write runs job in a transaction, and commits unless it fails.
+func (s *Store) Write(ctx context.Context, job func(*Tx) error) error {
+	select {
+	case s.writing <- struct{}{}:
+		defer func() { <-s.writing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		// The timeout frees the lock if this origin freezes while it holds it.
+		if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '1min'; SET LOCAL jit = off; SELECT FROM turnout_counter FOR UPDATE"); err != nil {
+			return err
+		}
+		h, err := readHead(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return job(&Tx{tx, h})
+	})
+}
+
+// Revision returns the newest revision, this write's included once it has made one.
+func (t *Tx) Revision() int64 { return t.head.Revision }
+
+// Links is Store.Links within the write.
+func (t *Tx) Links(ctx context.Context, ids []ID, specs bool) (map[ID]*Link, error) {
+	return links(ctx, t.tx, ids, specs)
+}
+
+// Edit replaces Before with After; either may be nil.
+type Edit struct {
+	Before, After *Link
+	// Warm has every POP load the link.
+	Warm bool
+}
+
+// ClashError says that two links want one slug.
+type ClashError struct{ Domain, Name, Slug, Other string }
+
+func (e ClashError) Error() string {
+	return fmt.Sprintf("the slug %q already belongs to the link %s", e.Name, rules.Label(e.Domain, e.Other))
+}
+
+// filing is one of a link's names, and the key that it is filed under.
+type filing struct {
+	origin.Key
+	name, slug string
+}
+
+func (l *Link) names() (names []filing) {
+	if l != nil {
+		for _, name := range append([]string{l.Slug}, l.Aliases...) {
+			names = append(names, filing{origin.Key{Domain: l.Domain, Slug: rules.Fold(name)}, name, l.Slug})
+		}
+	}
+	return names
+}
+
+// Apply makes the edits as one new revision, and returns what each key that
+// they touch now holds.
+func (t *Tx) Apply(ctx context.Context, edits []Edit) (map[origin.Key]origin.Snapshot, error) {
+	t.head.Revision++
+	var dropped, added []filing
+	var removed []ID
+	var written []*Link
+	warm := map[origin.Key]bool{} // has every key that is touched
+	for _, edit := range edits {
+		before, after := edit.Before.names(), edit.After.names()
+		if !slices.Equal(before, after) {
+			dropped, added = append(dropped, before...), append(added, after...)
+		}
+		for i, name := range append(before, after...) {
+			warm[name.Key] = warm[name.Key] || i >= len(before) && (edit.Warm || edit.After.Prewarm)
+		}
+		if edit.Before != nil {
+			removed = append(removed, edit.Before.ID)
+		}
+		if edit.After != nil {
+			edit.After.Revision, written = t.head.Revision, append(written, edit.After)
+		}
+	}
+	if err := t.replaceNames(ctx, dropped, added); err != nil {
+		return nil, err
+	}
+	if err := t.replaceLinks(ctx, removed, written); err != nil {
+		return nil, err
+	}
+	snapshots, err := t.Snapshots(ctx, slices.Collect(maps.Keys(warm)))
+	if err != nil {
+		return nil, err
+	}
+	return snapshots, t.announce(ctx, snapshots, warm)
+}
+
+func filingColumns(names []filing) []any {
+	domains, keys := unzip(names, func(f filing) (string, string) { return f.Domain, f.Slug })
+	written, slugs := unzip(names, func(f filing) (string, string) { return f.name, f.slug })
+	return []any{replanned, domains, keys, written, slugs}
+}
+
+func (t *Tx) replaceNames(ctx context.Context, dropped, added []filing) error {
+	const given = "unnest($1::text[], $2::text[], $3::text[], $4::text[]) AS g (domain, key, name, slug)"
+	const same = "n.domain = g.domain AND n.key = g.key AND n.name = g.name"
+	if len(dropped) > 0 {
+		if _, err := t.tx.Exec(ctx, "DELETE FROM turnout_names n USING "+given+" WHERE "+same, filingColumns(dropped)...); err != nil {
+			return err
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	columns := filingColumns(added)
+	inserted, err := t.tx.Exec(ctx, "INSERT INTO turnout_names SELECT * FROM "+given+" ON CONFLICT DO NOTHING", columns...)
+	if err != nil || inserted.RowsAffected() == int64(len(added)) {
+		return err
+	}
+	var clash ClashError
+	err = t.tx.QueryRow(ctx, "SELECT g.domain, g.name, g.slug, n.slug FROM "+given+" JOIN turnout_names n ON "+same+" WHERE n.slug <> g.slug LIMIT 1",
+		columns...).Scan(&clash.Domain, &clash.Name, &clash.Slug, &clash.Other)
+	if err != nil {
+		return err
+	}
+	return clash
+}
+
+func (t *Tx) replaceLinks(ctx context.Context, removed []ID, written []*Link) error {
+	if len(removed) > 0 {
+		domains, slugs := unzip(removed, func(id ID) (string, string) { return id.Domain, id.Slug })
+		_, err := t.tx.Exec(ctx, `DELETE FROM turnout_links l USING unnest($1::text[], $2::text[]) AS g (domain, slug)
+			WHERE l.domain = g.domain AND l.slug = g.slug`, replanned, domains, slugs)
+		if err != nil {
+			return err
+		}
+	}
+	columns := []string{"domain", "slug", "spec", "digest", "aliases", "prewarm", "owner", "revision", "updated_at"}
+	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{"turnout_links"}, columns, pgx.CopyFromSlice(len(written), func(i int) ([]any, error) {
+		l := written[i]
+		return []any{l.Domain, l.Slug, l.Spec, l.Digest, append([]string{}, l.Aliases...), l.Prewarm, l.Owner, l.Revision, l.UpdatedAt}, nil
+	}))
+	return err
+}
+
+// Snapshots returns what the keys hold within the write.
+func (t *Tx) Snapshots(ctx context.Context, keys []origin.Key) (map[origin.Key]origin.Snapshot, error) {
+	snapshots := make(map[origin.Key]origin.Snapshot, len(keys))
+	for _, key := range keys {
+		snapshots[key] = origin.Snapshot{Epoch: t.head.Epoch, AsOf: t.head.Revision}
+	}
+	domains, folded := unzip(keys, func(k origin.Key) (string, string) { return k.Domain, k.Slug })
+	// The subqueries force index lookups: just after a bulk write, the planner's
+	// statistics still describe the tables as they were.
+	rows, _ := t.tx.Query(ctx, `
+		SELECT g.domain, g.key, n.slug, (SELECT spec FROM turnout_links l WHERE l.domain = g.domain AND l.slug = n.slug)
+		FROM unnest($1::text[], $2::text[]) AS g (domain, key),
+		     LATERAL (SELECT DISTINCT slug FROM turnout_names WHERE domain = g.domain AND key = g.key) n`, replanned, domains, folded) // the rows carry the error
+	var key origin.Key
+	var link origin.Stored
+	_, err := pgx.ForEachRow(rows, []any{&key.Domain, &key.Slug, &link.Slug, &link.Spec}, func() error {
+		snapshot := snapshots[key]
+		snapshot.Links = append(snapshot.Links, link)
+		snapshots[key] = snapshot
+		return nil
+	})
+	return snapshots, err
+}
+
+// HasDomain reports whether a domain has links, within the write.
+func (t *Tx) HasDomain(ctx context.Context, domain string) (has bool, err error) {
+	err = t.tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM turnout_domains WHERE name = $1)", domain).Scan(&has)
+	return has, err
+}
+
+// announce puts the keys in the feed, and brings the domains and the counter up to date.
+func (t *Tx) announce(ctx context.Context, snapshots map[origin.Key]origin.Snapshot, warm map[origin.Key]bool) error {
+	var domains, keys []string
+	var warmed, gone []bool
+	touched := map[string]bool{}
+	for key, snapshot := range snapshots {
+		domains, keys = append(domains, key.Domain), append(keys, key.Slug)
+		warmed, gone, touched[key.Domain] = append(warmed, warm[key]), append(gone, len(snapshot.Links) == 0), true
+	}
+	delete(touched, "")
+	_, err := t.tx.Exec(ctx, `
+		WITH touched AS (
+			SELECT name, (SELECT true FROM turnout_links WHERE domain = name ORDER BY slug LIMIT 1) AS used FROM unnest($6::text[]) AS name
+		), added AS (
+			INSERT INTO turnout_domains SELECT name FROM touched WHERE used ON CONFLICT DO NOTHING RETURNING name
+		), dropped AS (
+			DELETE FROM turnout_domains WHERE name IN (SELECT name FROM touched WHERE used IS NULL) RETURNING name
+		), changes AS (
+			INSERT INTO turnout_changes
+			SELECT domain, key, $1, warm, CASE WHEN gone THEN now() END
+			FROM unnest($2::text[], $3::text[], $4::boolean[], $5::boolean[]) AS g (domain, key, warm, gone) ORDER BY domain COLLATE "C", key COLLATE "C"
+			ON CONFLICT (domain, key) DO UPDATE SET revision = $1, warm = excluded.warm, deleted_at = excluded.deleted_at
+		)
+		UPDATE turnout_counter SET revision = $1, domains_revision =
+			CASE WHEN EXISTS (TABLE added) OR EXISTS (TABLE dropped) THEN $1 ELSE domains_revision END`,
+		t.head.Revision, domains, keys, warmed, gone, slices.Collect(maps.Keys(touched)))
+	return err
+}

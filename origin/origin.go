@@ -1,0 +1,72 @@
+package origin
+
+import "context"
+
+// Key is what links are filed and cached under. Slug is folded by rules.Fold,
+// so the links that a forgiving match could mean come in one lookup.
+type Key struct{ Domain, Slug string }
+
+// Snapshot is what an origin held under a key at one moment.
+type Snapshot struct {
+	// Epoch changes whenever revisions may be reused, as after a restore.
+	Epoch string
+	// AsOf is the origin's newest revision at that moment, not the link's own.
+	AsOf int64
+	// Links is empty if nothing has the key.
+	Links []Stored
+}
+
+// Stored is a link's own slug, and its rules.Spec as JSON.
+type Stored struct {
+	Slug string
+	Spec []byte
+}
+
+// Source looks links up.
+type Source interface {
+	GetLink(ctx context.Context, key Key) (Snapshot, error)
+}
+
+// Feed says which keys have changed. Revisions are in the order of their commits.
+type Feed interface {
+	Changes(ctx context.Context, poll Poll) (Page, error)
+}
+
+// Poll asks for the changes after a process's cursor, and reports that cursor.
+type Poll struct {
+	Process, POP string
+	// Cursor counts only within Epoch. With any other Epoch, the feed starts afresh.
+	Epoch  string
+	Cursor int64
+	// Next is the previous Page's, or "" for the first.
+	Next string
+	// Leaving says that the process has stopped serving.
+	Leaving bool
+}
+
+// Page is a part of the answer to a Poll.
+type Page struct {
+	Epoch string
+	// Head is the revision that the process has reached after the last page.
+	Head    int64
+	Changes []Change
+	// Next is "" on the last page.
+	Next string
+	// Base, unless 0, says that changes up to that revision were left out.
+	Base int64
+	// Whole promises that all that was left out are deletions. A process that has
+	// only had such pages knows every key there is.
+	Whole bool
+	// Domains lists the domains that have links, if HasDomains. The last page has
+	// them when the feed starts afresh, and when they have changed.
+	Domains    []string
+	HasDomains bool
+	// Warm lists keys to load now.
+	Warm []Key
+}
+
+// Change is a key and the revision that last changed it.
+type Change struct {
+	Key      Key
+	Revision int64
+}
