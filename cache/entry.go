@@ -1,0 +1,74 @@
+package cache
+
+import (
+	"fmt"
+	"hash/maphash"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/turnout-edge/turnout/internal/origin/stored"
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// entry is a key's compiled links, or the knowledge that it has none.
+type entry struct {
+	key  origin.Key
+	hash uint64
+	era  int
+	asOf int64
+
+	names []rules.Name
+	// broken is why the links do not compile here, as when a plugin is missing.
+	broken error
+	digest uint64 // of the source, so that a refresh need not compile it again
+	size   int
+
+	// expires and delta, the time that the fill took, are in nanoseconds.
+	expires, delta int64
+	refreshing     atomic.Bool
+	// kept marks an absence that is cached like a link.
+	kept atomic.Bool
+}
+
+func (e *entry) absent() bool { return len(e.names) == 0 && e.broken == nil }
+
+// due is XFetch (Vattani, Chierichetti and Lowenstein) with beta 1: refresh when
+// now - delta*ln(rand) >= expires. A hot key is refreshed just before it expires,
+// the sooner the slower its fill.
+func due(now, expires, delta int64) bool {
+	// Past 20 deltas the chance is 1 in 500 million, and not worth a draw.
+	left := expires - now
+	return left <= 20*delta && float64(left) <= float64(delta)*rand.ExpFloat64() //nolint:gosec // only timing
+}
+
+// compile makes an entry of a snapshot. previous may be nil.
+func (c *Cache) compile(key origin.Key, snapshot origin.Snapshot, era int, previous *entry) *entry {
+	e := &entry{key: key, hash: c.hash(key), era: era, asOf: snapshot.AsOf}
+	for _, source := range snapshot.Links {
+		e.digest += maphash.Comparable(c.seed, [2]uint64{maphash.String(c.seed, source.Slug), maphash.Bytes(c.seed, source.Spec)})
+	}
+	if previous != nil && previous.digest == e.digest {
+		e.names, e.broken, e.size = previous.names, previous.broken, previous.size
+		e.kept.Store(previous.kept.Load())
+		return e
+	}
+	for _, source := range snapshot.Links {
+		link, err := stored.Compile(c.options.Compiler, key.Domain, source)
+		if err != nil {
+			e.names, e.broken = nil, fmt.Errorf("%s does not compile at this POP: %w", rules.Label(key.Domain, source.Slug), err)
+			e.size = 256 + 2*len(e.broken.Error())
+			break
+		}
+		e.size += link.Size() + 32
+		e.names = append(e.names, stored.NamesUnder(key.Slug, link)...)
+	}
+	return e
+}
+
+func (c *Cache) stamp(e *entry, began time.Time) *entry {
+	now := c.options.Now()
+	e.expires, e.delta = now.Add(c.options.L1TTL).UnixNano(), int64(now.Sub(began))
+	return e
+}

@@ -1,0 +1,111 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/turnout-edge/turnout/internal/detect"
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+var errDown = errors.New("the origin is down")
+
+// fakeOrigin is an origin in memory, whose answers can be held up on their way.
+type fakeOrigin struct {
+	mu       sync.Mutex
+	revision int64
+	specs    map[origin.Key]string
+	changed  map[origin.Key]int64
+
+	down  atomic.Bool
+	calls atomic.Int64
+	// inFlight runs after a lookup has read its snapshot, and before it returns.
+	inFlight func()
+}
+
+func newFakeOrigin() *fakeOrigin {
+	return &fakeOrigin{specs: map[origin.Key]string{}, changed: map[origin.Key]int64{}, inFlight: func() {}}
+}
+
+// put stores a link's JSON, or with "" deletes it.
+func (o *fakeOrigin) put(domain, slug, spec string) int64 {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.revision++
+	key := origin.Key{Domain: domain, Slug: slug}
+	o.specs[key], o.changed[key] = spec, o.revision
+	return o.revision
+}
+
+func (o *fakeOrigin) GetLink(_ context.Context, key origin.Key) (origin.Snapshot, error) {
+	if o.calls.Add(1); o.down.Load() {
+		return origin.Snapshot{}, errDown
+	}
+	defer o.inFlight()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	snapshot := origin.Snapshot{Epoch: "first", AsOf: o.revision}
+	if spec := o.specs[key]; spec != "" {
+		snapshot.Links = []origin.Stored{{Slug: key.Slug, Spec: []byte(spec)}}
+	}
+	return snapshot, nil
+}
+
+func (o *fakeOrigin) Changes(_ context.Context, poll origin.Poll) (origin.Page, error) {
+	if o.down.Load() {
+		return origin.Page{}, errDown
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	page := origin.Page{Epoch: "first", Head: o.revision, Whole: true}
+	if poll.Epoch != "" && poll.Cursor == o.revision {
+		return page, nil
+	}
+	page.HasDomains = true
+	for key, revision := range o.changed {
+		if revision > poll.Cursor {
+			page.Changes = append(page.Changes, origin.Change{Key: key, Revision: revision})
+		}
+		if key.Domain != "" && !slices.Contains(page.Domains, key.Domain) {
+			page.Domains = append(page.Domains, key.Domain)
+		}
+	}
+	return page, nil
+}
+
+func to(location string) string { return `{"to": "` + location + `"}` }
+
+func open(t testing.TB, o *fakeOrigin, options Options) *Cache {
+	t.Helper()
+	options.Source, options.Feed, options.Compiler, options.Log = o, o, detect.Compiler(), slog.New(slog.DiscardHandler)
+	c, err := Open(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := c.Close(context.Background()); err != nil {
+			t.Error(err)
+		}
+	})
+	return c
+}
+
+func visit(c *Cache, path string, userAgent ...string) (rules.Decision, origin.Tier) {
+	r := &rules.Request{Path: path, Now: time.Now(), Headers: http.Header{"User-Agent": userAgent}}
+	return c.Decide(c.options.Compiler.NewEvaluator(), r)
+}
+
+func want(t *testing.T, c *Cache, path string, status int, location string, tier origin.Tier) {
+	t.Helper()
+	if d, got := visit(c, path); d.Status != status || d.Location != location || got != tier {
+		t.Fatalf("%s: got %d %q from %s (%v), want %d %q from %s", path, d.Status, d.Location, got, d.Err, status, location, tier)
+	}
+}

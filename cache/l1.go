@@ -1,0 +1,88 @@
+package cache
+
+import (
+	"errors"
+
+	"github.com/dgraph-io/ristretto/v2"
+)
+
+const (
+	minL1Size = 1 << 20
+	// absenceShare of the budget holds not-founds. Kept apart, a scan of made-up
+	// slugs cannot push out a link.
+	absenceShare = 16
+	// entryOverhead is an entry itself, and its place in ristretto's two maps.
+	entryOverhead = 320
+	// The frequency counters cost about 6 bytes each, and there are ten for each
+	// typical entry that fits.
+	bytesPerCounter = 128
+	counterShare    = 20
+)
+
+// l1 is the compiled links in memory.
+type l1 struct {
+	links, absences *ristretto.Cache[uint64, *entry]
+}
+
+func newL1(size int64) (*l1, error) {
+	if size < minL1Size {
+		return nil, errors.New("the L1 size is at least 1 MiB")
+	}
+	part := func(bytes int64) (*ristretto.Cache[uint64, *entry], error) {
+		return ristretto.NewCache(&ristretto.Config[uint64, *entry]{
+			NumCounters: bytes / bytesPerCounter, MaxCost: bytes - bytes/counterShare, BufferItems: 64, IgnoreInternalCost: true,
+		})
+	}
+	links, err := part(size - size/absenceShare)
+	if err != nil {
+		return nil, err
+	}
+	absences, err := part(size / absenceShare)
+	return &l1{links, absences}, err
+}
+
+// cost is what an entry takes of the process's memory. The collector lets the
+// heap grow by half before it runs, so that is charged too.
+func (e *entry) cost() int64 {
+	return int64(entryOverhead+len(e.key.Domain)+len(e.key.Slug)+e.size) * 3 / 2
+}
+
+func (l *l1) home(e *entry) *ristretto.Cache[uint64, *entry] {
+	if e.absent() && !e.kept.Load() {
+		return l.absences
+	}
+	return l.links
+}
+
+// put offers an entry, and waits for the verdict: ristretto's Set is
+// asynchronous, and a request in the gap would start a second flight.
+func (l *l1) put(e *entry) {
+	home := l.home(e)
+	home.Set(e.hash, e, e.cost())
+	if home == l.absences {
+		l.links.Del(e.hash)
+	}
+	home.Wait()
+}
+
+// insist stores an entry that nobody has asked for yet. A full cache admits only
+// what is wanted more than its least wanted entry, so demand is made up.
+func (l *l1) insist(e *entry) {
+	for range 8 {
+		if _, held := l.home(e).Get(e.hash); held {
+			return
+		}
+		for range 128 {
+			l.home(e).Get(e.hash)
+		}
+		l.put(e)
+	}
+}
+
+func (l *l1) budget() int64 { return l.links.MaxCost() + l.absences.MaxCost() }
+func (l *l1) used() int64   { return l.budget() - l.links.RemainingCost() - l.absences.RemainingCost() }
+
+func (l *l1) close() {
+	l.links.Close()
+	l.absences.Close()
+}

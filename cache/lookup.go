@@ -1,0 +1,119 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/turnout-edge/turnout/internal/useragent"
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// absencesPerSecond is how many not-founds a process fetches before it takes
+// them for a scan.
+const absencesPerSecond = 200
+
+var errNoDomains = errors.New("the origin has not been reached, and Redis does not know the domains in use")
+
+// lookup finds the links of one request. It implements rules.Finder.
+type lookup struct {
+	*Cache
+	known   *view
+	request *rules.Request
+	now     int64
+	tier    origin.Tier
+	// previous is what the last Find returned.
+	previous *entry
+	// failure is set once the origin has failed this request, which then does not wait for it again.
+	failure error
+}
+
+func (l *lookup) HasDomain(domain string) bool { return l.known.domains[domain] }
+
+func (l *lookup) Find(domain, slug string) ([]rules.Name, error) {
+	key := origin.Key{Domain: domain, Slug: slug}
+	hash := l.hash(key)
+	e, outdated := l.held(key, hash, l.known, l.now)
+	if e == nil {
+		var err error
+		if e, err = l.miss(key, hash, outdated); e == nil {
+			return nil, err
+		}
+	} else if due(l.now, e.expires, e.delta) {
+		l.refresh(e, false)
+	}
+	if l.previous != nil {
+		l.keepNeighbour(l.previous, e)
+	}
+	l.previous = e
+	return e.names, e.broken
+}
+
+// held returns L1's entry for a key if it may be served, or else any outdated one.
+func (c *Cache) held(key origin.Key, hash uint64, v *view, now int64) (usable, outdated *entry) {
+	trusted := now-v.heard <= int64(c.options.MaxStale)
+	if e, ok := c.l1.links.Get(hash); ok && e.key == key {
+		if trusted && v.current(e) {
+			return e, nil
+		}
+		outdated = e
+	}
+	if e, ok := c.l1.absences.Get(hash); ok && e.key == key && trusted && v.current(e) {
+		return e, nil
+	}
+	return nil, outdated
+}
+
+// miss goes to the tiers below. It returns no entry and no error for a key that
+// certainly has no link.
+func (l *lookup) miss(key origin.Key, hash uint64, outdated *entry) (*entry, error) {
+	if !utf8.ValidString(key.Slug) || strings.ContainsFunc(key.Slug, unicode.IsControl) || l.isScan(hash) {
+		return nil, nil //nolint:nilnil // as documented
+	}
+	if l.known.domains == nil {
+		l.tier = origin.Origin
+		return nil, errNoDomains
+	}
+	// A monitor's sweep over every link would push out those that people use.
+	monitor := useragent.Detect(l.request.Header("User-Agent"), useragent.Hints{}).Monitor
+	owned := origin.Key{Domain: strings.Clone(key.Domain), Slug: strings.Clone(key.Slug)}
+	result := l.fetch(fill{key: owned, known: l.known, previous: outdated, admit: !monitor, originErr: l.failure})
+	if l.tier = max(l.tier, result.tier); result.err == nil {
+		return result.entry, nil
+	}
+	l.failure = result.err
+	if _, named := l.known.floors.of(hash); named || outdated != nil && !outdated.absent() {
+		return nil, result.err
+	}
+	return nil, fmt.Errorf("%w: %w", rules.ErrUnknown, result.err)
+}
+
+// isScan reports whether made-up slugs are arriving too fast to ask about each,
+// and the feed shows that this is one. At other times the origin is asked, so
+// that a link works from the moment it is made.
+func (l *lookup) isScan(hash uint64) bool {
+	fresh := !l.feedDown.Load() && l.now-l.known.heard < int64(2*pollInterval)
+	return fresh && l.known.floors.rulesOut(hash) && !l.absences.AllowN(time.Unix(0, l.now), 1)
+}
+
+// keepNeighbour caches like a link the absence of a slug on a host, when that
+// slug exists without a domain, or the reverse: its link is served only if both
+// are known. There are no more of these than links, whatever visitors ask for.
+func (l *lookup) keepNeighbour(a, b *entry) {
+	if a.key.Slug != b.key.Slug || a.absent() == b.absent() {
+		return
+	}
+	if b.absent() {
+		a = b
+	}
+	if !a.kept.Load() && l.tier != origin.L1 && a.kept.CompareAndSwap(false, true) {
+		l.l1.put(a)
+		if a.era == l.known.era && l.known.epoch != "" {
+			l.share(a, origin.Snapshot{Epoch: l.known.epoch, AsOf: a.asOf})
+		}
+	}
+}
