@@ -1,0 +1,171 @@
+// Package api is the JSON of the origin's HTTP API, shared by its server and client.
+package api
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// Owner is the owner of the links that the API makes.
+const Owner = "api"
+
+// ID names a link.
+type ID struct {
+	Domain string `json:"domain,omitempty"`
+	Slug   string `json:"slug"`
+}
+
+func (id ID) String() string { return rules.Label(id.Domain, id.Slug) }
+
+// Link is a stored link. Its JSON has the Spec's keys beside its own.
+type Link struct {
+	Meta
+	Spec json.RawMessage
+}
+
+// Meta is what the origin knows of a link besides its Spec.
+type Meta struct {
+	ID
+	Owner     string    `json:"owner"`
+	Revision  int64     `json:"revision"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// MarshalJSON joins the two objects.
+func (l Link) MarshalJSON() ([]byte, error) {
+	meta, err := json.Marshal(l.Meta)
+	if err != nil || string(l.Spec) == "{}" {
+		return meta, err
+	}
+	meta[len(meta)-1] = ','
+	return append(meta, l.Spec[1:]...), nil
+}
+
+// UnmarshalJSON parts them again, so that what GET returns can be PUT.
+func (l *Link) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		l.Spec = append(l.Spec[:0], data...) // the short form, or something for the link's parser to refuse
+		return nil
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return err
+	}
+	for _, key := range []string{"domain", "slug", "owner", "revision", "updated_at"} {
+		delete(fields, key)
+	}
+	l.Spec, _ = json.Marshal(fields) // it was JSON a moment ago
+	return json.Unmarshal(data, &l.Meta)
+}
+
+// List is a page of links.
+type List struct {
+	Links []Link `json:"links"`
+	// Next is the cursor of the next page, if there is one.
+	Next string `json:"next,omitempty"`
+}
+
+// Wanted is a link that some files hold.
+type Wanted struct {
+	ID
+	Digest string `json:"digest"`
+}
+
+// PlanRequest asks what it would take to store some files' links.
+type PlanRequest struct {
+	Owner string   `json:"owner"`
+	Adopt bool     `json:"adopt"`
+	Links []Wanted `json:"links"`
+}
+
+// Action is what a plan does with a link.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Adopt  Action = "adopt" // take another owner's link, and update it
+	Clash  Action = "clash" // it is another owner's, and differs
+	Prune  Action = "prune" // it is this owner's, and the files no longer hold it
+)
+
+// Step is a link that differs between the files and the origin.
+type Step struct {
+	ID
+	Action Action `json:"action"`
+	// Owner, Digest and Link are the stored link's.
+	Owner  string          `json:"owner,omitempty"`
+	Digest string          `json:"digest,omitempty"`
+	Link   json.RawMessage `json:"link,omitempty"`
+}
+
+// Plan is the answer to a PlanRequest.
+type Plan struct {
+	Revision int64  `json:"revision"`
+	Steps    []Step `json:"steps"`
+}
+
+// Operation is one line of an apply.
+type Operation struct {
+	ID
+	// Replaces is the digest of the stored link, or "" if there must be none.
+	Replaces string `json:"replaces,omitempty"`
+	// Link is absent for a deletion.
+	Link json.RawMessage `json:"link,omitempty"`
+}
+
+// Written is the answer to a write that returns no link.
+type Written struct {
+	Revision int64 `json:"revision"`
+}
+
+// Status says which processes have applied a revision.
+type Status struct {
+	Revision int64 `json:"revision"`
+	// Propagated is set once every reachable process has.
+	Propagated bool      `json:"propagated"`
+	POPs       []Process `json:"pops"`
+}
+
+// Process is one serve process.
+type Process struct {
+	POP       string    `json:"pop"`
+	Process   string    `json:"process"`
+	State     State     `json:"state"`
+	Revision  int64     `json:"revision"`
+	LastHeard time.Time `json:"last_heard"`
+}
+
+// State is where a process stands.
+type State string
+
+// The states.
+const (
+	Current     State = "current"
+	Behind      State = "behind"
+	Unreachable State = "unreachable"
+)
+
+// Error is the body of every refusal.
+type Error struct {
+	Status   int       `json:"-"`
+	Message  string    `json:"error"`
+	Problems []Problem `json:"problems,omitempty"`
+}
+
+// Problem is a fault in one field of one link.
+type Problem struct {
+	Link    ID     `json:"link"`
+	Field   string `json:"field"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func (p Problem) String() string {
+	return strings.TrimPrefix(p.Link.String()+": "+strings.TrimPrefix(p.Field+": ", ": ")+p.Message, ": ")
+}

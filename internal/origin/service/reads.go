@@ -1,0 +1,121 @@
+package service
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/turnout-edge/turnout/internal/origin/api"
+	"github.com/turnout-edge/turnout/internal/origin/postgres"
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+const maxPage = 5000
+
+func (s *Service) get(w http.ResponseWriter, r *http.Request) error {
+	id, err := idOf(r)
+	if err != nil {
+		return err
+	}
+	found, err := s.Store.Links(r.Context(), []postgres.ID{id}, true)
+	link := found[id]
+	if err != nil || link == nil {
+		return cmp.Or(err, notFound(id))
+	}
+	if w.Header().Set("ETag", etag(link)); matches(r.Header.Get("If-None-Match"), link) {
+		w.WriteHeader(http.StatusNotModified)
+		return nil
+	}
+	return respond(w, http.StatusOK, shown(link))
+}
+
+func (s *Service) list(w http.ResponseWriter, r *http.Request) error {
+	filter, err := parseFilter(r)
+	if err != nil {
+		return err
+	}
+	filter.Limit++ // one more shows whether there is a next page
+	links, err := s.Store.List(r.Context(), filter)
+	if err != nil {
+		return err
+	}
+	page := api.List{Links: []api.Link{}}
+	if len(links) == filter.Limit {
+		links = links[:len(links)-1]
+		last := links[len(links)-1]
+		page.Next = base64.RawURLEncoding.EncodeToString([]byte(last.Domain + "/" + last.Slug))
+	}
+	for i := range links {
+		page.Links = append(page.Links, shown(&links[i]))
+	}
+	return respond(w, http.StatusOK, page)
+}
+
+func parseFilter(r *http.Request) (filter postgres.Filter, err error) {
+	query := r.URL.Query()
+	if filter.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100")); err != nil || filter.Limit < 1 || filter.Limit > maxPage {
+		return filter, refusal(http.StatusBadRequest, "limit is a number from 1 to %d", maxPage)
+	}
+	after, err := base64.RawURLEncoding.DecodeString(query.Get("cursor"))
+	if err != nil || !storable(string(after), query.Get("owner")) {
+		return filter, refusal(http.StatusBadRequest, "cursor is the next of the page before, and owner is text")
+	}
+	filter.After.Domain, filter.After.Slug, _ = strings.Cut(string(after), "/")
+	if query.Has("owner") {
+		filter.Owner = new(query.Get("owner"))
+	}
+	if query.Has("domain") {
+		domain, err := rules.ParseDomain(query.Get("domain"))
+		if filter.Domain = &domain; err != nil {
+			return filter, refusal(http.StatusBadRequest, "domain: %v", err)
+		}
+	}
+	return filter, nil
+}
+
+// cacheStatus also answers for an alias, and for a link that was just deleted.
+func (s *Service) cacheStatus(w http.ResponseWriter, r *http.Request) error {
+	id, err := idOf(r)
+	if err != nil {
+		return err
+	}
+	revision, err := s.Store.LastChange(r.Context(), origin.Key{Domain: id.Domain, Slug: rules.Fold(id.Slug)})
+	if err != nil || revision == 0 {
+		return cmp.Or(err, notFound(id))
+	}
+	return s.respondStatus(w, r, revision)
+}
+
+func (s *Service) status(w http.ResponseWriter, r *http.Request) error {
+	revision, err := s.Store.Head(r.Context())
+	if err != nil {
+		return err
+	}
+	if wanted := r.URL.Query().Get("revision"); wanted != "" {
+		if revision, err = strconv.ParseInt(wanted, 10, 64); err != nil {
+			return refusal(http.StatusBadRequest, "revision is a whole number")
+		}
+	}
+	return s.respondStatus(w, r, revision)
+}
+
+func (s *Service) respondStatus(w http.ResponseWriter, r *http.Request, revision int64) error {
+	processes, err := s.Store.Processes(r.Context())
+	if err != nil {
+		return err
+	}
+	status := api.Status{Revision: revision, Propagated: true, POPs: []api.Process{}}
+	for _, p := range processes {
+		state := api.Current
+		if !p.Reachable {
+			state = api.Unreachable
+		} else if p.Revision < revision {
+			state, status.Propagated = api.Behind, false
+		}
+		status.POPs = append(status.POPs, api.Process{POP: p.POP, Process: p.ID, State: state, Revision: p.Revision, LastHeard: p.SeenAt.UTC()})
+	}
+	return respond(w, http.StatusOK, status)
+}

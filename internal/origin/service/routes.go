@@ -1,0 +1,113 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/turnout-edge/turnout/internal/origin/api"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	bulkTimeout    = 15 * time.Minute
+	maxLinkBytes   = 8 << 20
+	maxBulkBytes   = 2 << 30
+)
+
+// route is one operation of openapi.yaml; a test holds the two together.
+type route struct {
+	pattern string
+	needs   access
+	bulk    bool
+	handle  func(http.ResponseWriter, *http.Request) error
+}
+
+func (s *Service) routes() []route {
+	return []route{
+		{"GET /v1/links", read, false, s.list},
+		{"POST /v1/links", write, false, s.create},
+		{"GET /v1/links/{slug}", read, false, s.get},
+		{"PUT /v1/links/{slug}", write, false, s.put},
+		{"PATCH /v1/links/{slug}", write, false, s.patch},
+		{"DELETE /v1/links/{slug}", write, false, s.delete},
+		{"POST /v1/links/{slug}/purge", write, false, s.purge},
+		{"POST /v1/links/{slug}/warm", write, false, s.warm},
+		{"GET /v1/links/{slug}/cache-status", read, false, s.cacheStatus},
+		{"GET /v1/status", read, false, s.status},
+		{"POST /v1/plan", read, true, s.plan},
+		{"POST /v1/apply", write, true, s.apply},
+	}
+}
+
+func (s *Service) serve(route route) http.HandlerFunc {
+	timeout, limit := requestTimeout, int64(maxLinkBytes)
+	if route.bulk {
+		timeout, limit = bulkTimeout, maxBulkBytes
+	}
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), timeout)
+		defer cancel()
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout)) // a test's recorder has none
+		r.Body = http.MaxBytesReader(w, r.Body, limit)
+		var err error
+		switch granted := s.accessOf(r.Header); {
+		case granted == none:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			err = refusal(http.StatusUnauthorized, "the token is missing or wrong; send Authorization: Bearer TOKEN")
+		case granted < route.needs:
+			err = refusal(http.StatusForbidden, "the read token cannot write")
+		case r.ContentLength > limit:
+			err = unreadable(&http.MaxBytesError{Limit: limit})
+		default:
+			err = route.handle(w, r.WithContext(ctx))
+		}
+		if err == nil {
+			return
+		}
+		refused, ok := errors.AsType[*api.Error](err)
+		if !ok {
+			refused = s.unavailable(err)
+		}
+		if refused.Status == http.StatusServiceUnavailable || refused.Status == http.StatusTooManyRequests {
+			w.Header().Set("Retry-After", "1")
+		}
+		_ = respond(w, refused.Status, refused)
+	}
+}
+
+// unavailable logs the database's error, and tells the caller no details of it.
+func (s *Service) unavailable(err error) *api.Error {
+	if !errors.Is(err, context.Canceled) {
+		s.complain.Do(func() { s.Log.Error("the database failed", "error", err) })
+	}
+	return refusal(http.StatusServiceUnavailable, "the origin's database is unavailable")
+}
+
+func refusal(status int, format string, args ...any) *api.Error {
+	return &api.Error{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+func unreadable(err error) *api.Error {
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return refusal(http.StatusRequestEntityTooLarge, "the body is past its limit of %s", humanize.IBytes(uint64(large.Limit))) //nolint:gosec // positive
+	}
+	return refusal(http.StatusBadRequest, "the body is not the JSON expected: %v", err)
+}
+
+// respond returns nil, for handlers to end with: once the status is sent, a
+// failure can no longer be reported.
+func respond[T any](w http.ResponseWriter, status int, body T) error {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body)
+	return nil
+}
