@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -19,14 +20,19 @@ import (
 // stopTimeout fits within the 30 seconds that Kubernetes allows by default.
 const stopTimeout = 25 * time.Second
 
+// gcPercent is half of Go's default. Redirects make no garbage, so collecting
+// sooner costs little, and --l1-size allows for this much.
+const gcPercent = 50
+
 func (a *app) serveCommand() *cobra.Command {
 	var options runtime.Options
 	var proxies []string
 	command := &cobra.Command{
-		Use:     "serve PATH...",
-		Short:   "Serve redirects",
-		Long:    "Serve redirects. Edits to the link files go live without a restart.\nEach flag is also TURNOUT_<FLAG>, and a key in the --config file.",
-		Example: "  turnout serve links.yaml\n  turnout serve links/ --listen :80 --trusted-proxy 10.0.0.0/8",
+		Use:   "serve PATH... | serve --origin URL",
+		Short: "Serve redirects",
+		Long:  "Serve redirects. Edits to the link files go live without a restart.\nEach flag is also TURNOUT_<FLAG>, and a key in the --config file.",
+		Example: "  turnout serve links.yaml\n  turnout serve links/ --listen :80 --trusted-proxy 10.0.0.0/8\n" +
+			"  turnout serve --origin https://origin.example.com --token-file token --redis redis://127.0.0.1 --pop fra",
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			options.Paths, options.Log, options.Stdout = paths, a.log, a.stdout
 			if options.TrustedProxies, err = parseProxies(proxies); err != nil {
@@ -70,6 +76,9 @@ func (a *app) serve(ctx context.Context, options runtime.Options) error {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe behind --clicks stdout must not end the server
 	running, release := untilStopped(ctx)
 	defer release()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 
 	server, err := runtime.Start(running, a.plugins, options)
 	if err != nil {

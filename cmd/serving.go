@@ -3,5 +3,5 @@ package cmd
 import "github.com/spf13/cobra"
 
 func (a *app) servingCommands() []*cobra.Command {
-	return []*cobra.Command{a.serveCommand()}
+	return []*cobra.Command{a.serveCommand(), a.originCommand(), a.applyCommand(), a.exportCommand()}
 }

@@ -85,6 +85,9 @@ func allowsMethod(status int, method string) bool {
 
 func (s *Server) noteFailure(d *rules.Decision) {
 	if d.Link == nil {
+		if _, uncompiled := errors.AsType[rules.Problems](d.Err); uncompiled {
+			s.metrics.failed.Inc()
+		}
 		s.logFailure.Do(func() { s.host.Log.Error("a link cannot be looked up", "error", d.Err) })
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/turnout-edge/turnout/runtime/plugins/clickfile"
 	"github.com/turnout-edge/turnout/runtime/plugins/device"
 	"github.com/turnout-edge/turnout/runtime/plugins/files"
+	"github.com/turnout-edge/turnout/runtime/plugins/fleet"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
 )
 
@@ -15,6 +16,7 @@ func Plugins() []runtime.Plugin {
 		geoip.Plugin(),
 		device.Plugin(),
 		files.Plugin(),
+		fleet.Plugin(),
 		clickfile.Plugin(),
 		clickfile.StdoutPlugin(),
 	}

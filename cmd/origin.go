@@ -1,0 +1,124 @@
+package cmd
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnout-edge/turnout/cache"
+	"github.com/turnout-edge/turnout/internal/admin"
+	"github.com/turnout-edge/turnout/internal/l2"
+	"github.com/turnout-edge/turnout/internal/origin/postgres"
+	"github.com/turnout-edge/turnout/internal/origin/service"
+	"github.com/turnout-edge/turnout/internal/tlsfile"
+	"github.com/turnout-edge/turnout/runtime"
+)
+
+// regionTimeout allows for a Redis on another continent.
+const regionTimeout = 2 * time.Second
+
+type originFlags struct {
+	service.Options
+	db, listen, admin, cert, key, redisCA string
+	redis                                 []string
+}
+
+func (a *app) originCommand() *cobra.Command {
+	var f originFlags
+	command := &cobra.Command{
+		Use:     "origin",
+		Short:   "Store a fleet's links in PostgreSQL, and serve them to POPs",
+		Example: "  TURNOUT_TOKEN=... turnout origin --db postgres://turnout@db/turnout --redis redis://fra --redis redis://iad",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := f.check(); err != nil {
+				return err
+			}
+			running, release := untilStopped(command.Context())
+			defer release()
+			return a.withHost(command.Context(), func(host *runtime.Host) error { return f.run(running, host) })
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&f.db, "db", "", "the `URL` of the PostgreSQL database")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "the `ADDRESS` of the HTTP API and gRPC")
+	flags.StringVar(&f.admin, "admin", "127.0.0.1:8091", "the `ADDRESS` for health, readiness and metrics")
+	flags.StringArrayVar(&f.redis, "redis", nil, "the `URL` of a region's Redis; repeatable")
+	flags.StringVar(&f.redisCA, "redis-ca", "", "a PEM `FILE` of the authority behind rediss:// servers")
+	flags.DurationVar(&f.L2TTL, "l2-ttl", cache.Defaults().L2TTL, "keep a written link in Redis for this long")
+	flags.StringVar(&f.Token, "token", "", "the `TOKEN` that may read and write")
+	flags.StringVar(&f.ReadToken, "read-token", "", "a `TOKEN` that may only read, for POPs")
+	flags.StringVar(&f.cert, "tls-cert", "", "serve TLS with this PEM certificate `FILE`")
+	flags.StringVar(&f.key, "tls-key", "", "the PEM `FILE` of its key")
+	serverSettings(a.evaluates(command))
+	return command
+}
+
+func (f *originFlags) check() error {
+	switch {
+	case f.Token == "":
+		return usagef("the origin does not start without a token: give --token, TURNOUT_TOKEN or --token-file")
+	case f.Token == f.ReadToken:
+		return usagef("--read-token must differ from --token")
+	case f.db == "":
+		return usagef("name the database with --db, TURNOUT_DB or --db-file")
+	case (f.cert == "") != (f.key == ""):
+		return usagef("--tls-cert and --tls-key go together")
+	case f.L2TTL <= 0:
+		return usagef("--l2-ttl is above zero")
+	}
+	return nil
+}
+
+func (f *originFlags) run(ctx context.Context, host *runtime.Host) error {
+	f.Compiler, f.Log, f.Metrics = host.Compiler, host.Log, host.Metrics
+	roots, err := tlsfile.Roots(f.redisCA)
+	if err != nil {
+		return fmt.Errorf("--redis-ca: %w", err)
+	}
+	for _, address := range f.redis {
+		region, err := l2.Open(address, roots, regionTimeout, host.Log)
+		if err != nil {
+			return usagef("--redis: %v", err)
+		}
+		defer region.Close()
+		f.Regions = append(f.Regions, region)
+	}
+	var config *tls.Config
+	if f.cert != "" {
+		if config, err = tlsfile.Server(ctx, f.cert, f.key, host.Log); err != nil {
+			return fmt.Errorf("--tls-cert: %w", err)
+		}
+	}
+	if f.Store, err = postgres.Open(ctx, f.db, host.Log); errors.Is(err, postgres.ErrBadURL) {
+		return usagef("--db: %v", err)
+	} else if err != nil {
+		return err
+	}
+	defer f.Store.Close()
+	return f.serve(ctx, host, config)
+}
+
+func (f *originFlags) serve(ctx context.Context, host *runtime.Host, config *tls.Config) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer listener.Close()
+	origin := service.New(f.Options)
+	if f.admin != "" {
+		port, err := admin.Listen(ctx, f.admin, admin.NewMux(host.Metrics, origin.Readiness))
+		if err != nil {
+			return err
+		}
+		defer port.Close()
+		f.admin = port.Addr()
+	}
+	host.Log.Info("serving", "listen", listener.Addr().String(), "admin", f.admin, "tls", config != nil)
+	return origin.Serve(ctx, listener, config)
+}

@@ -1,0 +1,3 @@
+// Package fleettest tests a fleet from outside: the real binary, with real
+// PostgreSQL and Redis.
+package fleettest

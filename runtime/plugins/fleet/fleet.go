@@ -1,0 +1,102 @@
+// Package fleet serves the links of an origin, through memory and Redis.
+package fleet
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/turnout-edge/turnout/cache"
+	"github.com/turnout-edge/turnout/internal/origin/client"
+	"github.com/turnout-edge/turnout/internal/tlsfile"
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/runtime"
+)
+
+var defaults = cache.Defaults()
+
+type plugin struct {
+	origin  client.Config
+	options cache.Options
+	l1Size  size
+	redisCA string
+
+	client *client.Client
+	cache  *cache.Cache
+}
+
+// Plugin returns the plugin behind serve --origin.
+func Plugin() runtime.Plugin {
+	p := &plugin{l1Size: size(defaults.L1Size)}
+	return runtime.Plugin{Name: "fleet", Flags: p.flags, Origin: p.open, Stop: p.stop}
+}
+
+func (p *plugin) flags(flags *flag.FlagSet) {
+	flags.StringVar(&p.origin.URL, "origin", "", "serve the links of the origin at this `URL`")
+	flags.StringVar(&p.origin.Token, "token", "", "the origin's read `TOKEN`")
+	flags.StringVar(&p.origin.CA, "origin-ca", "", "a PEM `FILE` of the authority behind an https:// origin")
+	flags.StringVar(&p.options.Redis, "redis", "", "the `URL` of the region's Redis: redis://, redis+cluster:// or redis+sentinel://, or rediss for TLS")
+	flags.StringVar(&p.redisCA, "redis-ca", "", "a PEM `FILE` of the authority behind a rediss:// server")
+	flags.Var(&p.l1Size, "l1-size", "the memory for cached links, in `BYTES` or with a unit")
+	flags.DurationVar(&p.options.L1TTL, "l1-ttl", defaults.L1TTL, "refresh a link in memory after this long")
+	flags.DurationVar(&p.options.L2TTL, "l2-ttl", defaults.L2TTL, "keep a link in Redis for this long")
+	flags.DurationVar(&p.options.MaxStale, "max-stale", defaults.MaxStale, "serve cached links for this long after the origin was last reached")
+}
+
+func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, error) {
+	o := p.options
+	o.L1Size = int64(p.l1Size)
+	switch {
+	case p.origin.URL == "" && (o.Redis != "" || o.L1Size != defaults.L1Size || o.L1TTL != defaults.L1TTL || o.L2TTL != defaults.L2TTL || o.MaxStale != defaults.MaxStale):
+		return nil, fmt.Errorf("%w: --redis and the cache's flags need --origin; links from files are not cached", runtime.ErrUsage)
+	case p.origin.URL == "":
+		return nil, nil //nolint:nilnil // not asked for
+	case o.L1TTL <= 0 || o.L2TTL <= 0 || o.MaxStale <= 0:
+		return nil, fmt.Errorf("%w: --l1-ttl, --l2-ttl and --max-stale are above zero", runtime.ErrUsage)
+	case len(host.Paths) > 0:
+		return nil, fmt.Errorf("%w: links come from one place; give either PATH or --origin", runtime.ErrUsage)
+	}
+	var err error
+	if p.client, err = client.New(p.origin); err != nil {
+		return nil, fmt.Errorf("%w: %w", runtime.ErrUsage, err)
+	}
+	if o.RedisRoots, err = tlsfile.Roots(p.redisCA); err != nil {
+		return nil, fmt.Errorf("--redis-ca: %w", err)
+	}
+	o.Source, o.Feed = p.client, p.client
+	o.Compiler, o.POP, o.Log, o.Metrics, o.Now = host.Compiler, host.POP, host.Log, host.Metrics, host.Now
+	if p.cache, err = cache.Open(ctx, o); err != nil {
+		return nil, err
+	}
+	host.OnReadiness(p.cache.Degraded)
+	return p.cache, nil
+}
+
+func (p *plugin) stop(ctx context.Context) error {
+	if p.client != nil {
+		defer p.client.Close()
+	}
+	if p.cache == nil {
+		return nil
+	}
+	return p.cache.Close(ctx)
+}
+
+// size is a flag such as 256MiB.
+type size int64
+
+func (s *size) String() string { return strings.ReplaceAll(humanize.IBytes(uint64(*s)), " ", "") } //nolint:gosec // never negative
+
+func (s *size) Set(text string) error {
+	bytes, err := humanize.ParseBytes(text)
+	if err != nil || bytes < 1e6 || bytes > math.MaxInt64 {
+		return errors.New("write a size of 1MiB or more, such as 256MiB")
+	}
+	*s = size(max(bytes, 1<<20))
+	return nil
+}
