@@ -4,7 +4,7 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)
 # The race detector needs a C compiler; CI insists on it.
 RACE := $(if $(or $(filter true,$(CI)),$(shell command -v $$(go env CC))),-race)
 
-.PHONY: build test lint bench
+.PHONY: build test lint bench fleet
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/turnout ./cmd/turnout
@@ -28,3 +28,7 @@ BENCH ?= .
 bench:
 	@.ci/install-servers bench
 	go test -p 1 -run '^$$' -bench '$(BENCH)' -timeout 90m ./...
+
+fleet: build
+	@.ci/install-servers fleet
+	@.ci/fleet

@@ -77,3 +77,23 @@ func BenchmarkL1Budget(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkHotLink asks for one link 500 times a second for ten seconds, from an
+// origin that takes 500 ms, with a TTL of 3 s.
+func BenchmarkHotLink(b *testing.B) {
+	o := newFakeOrigin()
+	o.put("", "a", to("/1"))
+	o.inFlight = func() { time.Sleep(500 * time.Millisecond) }
+	c, waited := open(b, o, Options{L1TTL: 3 * time.Second}), 0.0
+	visit(c, "/a")
+	for ticks := time.Tick(2 * time.Millisecond); b.Loop(); {
+		for range 5000 {
+			<-ticks
+			if _, tier := visit(c, "/a"); tier != origin.L1 {
+				waited++
+			}
+		}
+	}
+	b.ReportMetric(waited, "waited")
+	b.ReportMetric(float64(o.calls.Load()-1), "refreshes")
+}
