@@ -68,3 +68,13 @@ type Sink interface {
 	// Close is called once, after the last Write.
 	Close(ctx context.Context) error
 }
+
+// Forwarder is a Sink whose Write only stores clicks, to deliver them later.
+// They count as waiting until Progress says otherwise.
+type Forwarder interface {
+	Sink
+	// Progress returns how many clicks an earlier process left to this one, and how
+	// many, of those and of the ones that Write took, have been delivered and
+	// dropped so far. It may be called at any time, and must not block.
+	Progress() (recovered, delivered, dropped int64)
+}

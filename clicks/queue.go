@@ -2,7 +2,6 @@ package clicks
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -36,6 +35,7 @@ type Queue struct {
 
 	started, filled chan struct{}
 	closing, done   chan struct{}
+	closeErr        error // set before done is closed
 	abort           context.CancelFunc
 	complain        rate.Sometimes
 }
@@ -81,12 +81,25 @@ func signal(c chan<- struct{}) {
 
 // Counts returns the counts so far.
 func (q *Queue) Counts() Counts {
+	forwarder, forwards := q.sink.(Forwarder)
+	if !forwards {
+		return q.ownCounts()
+	}
+	// The sink is asked first, so that all it reports is already in Accepted.
+	recovered, delivered, dropped := forwarder.Progress()
+	own := q.ownCounts()
+	accepted, dropped := own.Accepted+recovered, own.Dropped+dropped
+	return Counts{Accepted: accepted, Delivered: delivered, Waiting: accepted - delivered - dropped, Dropped: dropped}
+}
+
+func (q *Queue) ownCounts() Counts {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.counts
 }
 
-// Close delivers what is waiting, for as long as ctx allows, and closes the sink.
+// Close delivers what is waiting and closes the sink. It returns when ctx ends,
+// even if the sink does not. Call it once.
 func (q *Queue) Close(ctx context.Context) error {
 	q.mu.Lock()
 	q.closed = true
@@ -95,7 +108,7 @@ func (q *Queue) Close(ctx context.Context) error {
 	defer q.abort()
 	select {
 	case <-q.done:
-		return q.sink.Close(ctx)
+		return q.closeErr
 	case <-ctx.Done():
 		return fmt.Errorf("%d clicks were not delivered: %w", q.Counts().Waiting, ctx.Err())
 	}
@@ -124,6 +137,8 @@ func (q *Queue) run(ctx context.Context) {
 			q.deliver(ctx, batch, count)
 		}
 	}
+	defer survive(&q.closeErr)
+	q.closeErr = q.sink.Close(ctx)
 }
 
 func (q *Queue) deliver(ctx context.Context, batch Batch, count int64) {
@@ -140,10 +155,13 @@ func (q *Queue) deliver(ctx context.Context, batch Batch, count int64) {
 }
 
 func (q *Queue) write(ctx context.Context, batch Batch) (taken int, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			taken, err = 0, errors.New(fmt.Sprint("the sink panicked: ", cause))
-		}
-	}()
+	defer survive(&err)
 	return q.sink.Write(ctx, batch)
+}
+
+// survive, when deferred, turns a sink's panic into its error.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the sink panicked: %v", cause)
+	}
 }
