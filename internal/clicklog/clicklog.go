@@ -5,17 +5,16 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/turnout-edge/turnout/clicks"
 )
-
-// maxLine is well past the longest click, whose destination may be 8 KiB.
-const maxLine = 256 << 10
 
 // Read streams the clicks in plain or gzipped files; "-" is standard input.
 // The Event is reused between calls. Lines that are no click count as skipped.
@@ -37,30 +36,42 @@ func readFile(path string, visit func(*clicks.Event)) (skipped int, err error) {
 		}
 		defer file.Close()
 	}
-	in := bufio.NewReaderSize(file, maxLine)
-	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(in)
-		if err != nil {
-			return 0, fmt.Errorf("%s: %w", path, err)
-		}
-		in = bufio.NewReaderSize(unzipped, maxLine)
+	text, err := unzipped(bufio.NewReaderSize(file, maxLine))
+	if err == nil {
+		skipped, err = readLines(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), visit)
 	}
+	if _, named := errors.AsType[*os.PathError](err); err != nil && !named {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return skipped, err
+}
+
+func unzipped(in *bufio.Reader) (io.Reader, error) {
+	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" { // a failure comes again with the next read
+		return gzip.NewReader(in)
+	}
+	return in, nil
+}
+
+func readLines(text io.Reader, visit func(*clicks.Event)) (skipped int, err error) {
+	in := bufio.NewReaderSize(text, maxLine)
 	var event clicks.Event
-	for {
-		line, err := in.ReadSlice('\n')
-		for errors.Is(err, bufio.ErrBufferFull) {
-			line = []byte("too long")
-			_, err = in.ReadSlice('\n')
-		}
-		if event = (clicks.Event{}); json.Unmarshal(line, &event) == nil && !event.Time.IsZero() {
+	for err == nil {
+		var line []byte
+		switch line, err = in.ReadSlice('\n'); {
+		case errors.Is(err, bufio.ErrBufferFull):
+			for skipped++; errors.Is(err, bufio.ErrBufferFull); {
+				_, err = in.ReadSlice('\n')
+			}
+		case len(bytes.TrimSpace(line)) == 0:
+		case Parse(line, &event) == nil:
 			visit(&event)
-		} else if len(bytes.TrimSpace(line)) > 0 {
+		default:
 			skipped++
 		}
-		if errors.Is(err, io.EOF) {
-			return skipped, nil
-		} else if err != nil {
-			return skipped, fmt.Errorf("%s: %w", path, err)
-		}
 	}
+	if errors.Is(err, io.EOF) {
+		return skipped, nil
+	}
+	return skipped, err
 }
