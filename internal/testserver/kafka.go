@@ -92,6 +92,7 @@ func (k *Kafka) Kcat(format string) []string {
 type gate struct {
 	accepted chan net.Conn
 	ended    chan struct{}
+	end      sync.Once
 
 	mu       sync.Mutex
 	thawed   sync.Cond
@@ -168,7 +169,7 @@ func (g *gate) Addr() net.Addr {
 
 func (g *gate) Close() error {
 	g.shut()
-	close(g.ended)
+	g.end.Do(func() { close(g.ended) })
 	return nil
 }
 
