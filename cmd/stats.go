@@ -93,7 +93,7 @@ func (a *app) stats(ctx context.Context, f statsFlags, files []string) error {
 		return err
 	}
 	if answer.Skipped > 0 {
-		fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click\n", report.Count(answer.Skipped, "line"))
+		fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click, first %s\n", report.Count(answer.Skipped, "line"), answer.FirstSkipped)
 	}
 	switch f.output() {
 	case report.JSON:

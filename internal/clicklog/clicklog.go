@@ -20,19 +20,27 @@ import (
 // The Event is reused between calls. Lines that are no click count as skipped.
 func Read(paths []string, visit func(*clicks.Event)) (skipped int, err error) {
 	for _, path := range paths {
-		n, err := readFile(path, visit)
-		if skipped += n; err != nil {
+		n, err := ReadFile(path, visit)
+		if skipped += n.Lines; err != nil {
 			return skipped, err
 		}
 	}
 	return skipped, nil
 }
 
-func readFile(path string, visit func(*clicks.Event)) (skipped int, err error) {
+// Skipped is the lines of a file that were no clicks.
+type Skipped struct {
+	Lines int
+	// First says where the first of them is, and what is wrong with it.
+	First error
+}
+
+// ReadFile is Read for one file.
+func ReadFile(path string, visit func(*clicks.Event)) (skipped Skipped, err error) {
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil { //nolint:gosec // the user names the file
-			return 0, err
+			return skipped, err
 		}
 		defer file.Close()
 	}
@@ -53,21 +61,25 @@ func unzipped(in *bufio.Reader) (io.Reader, error) {
 	return in, nil
 }
 
-func readLines(text io.Reader, visit func(*clicks.Event)) (skipped int, err error) {
+func readLines(text io.Reader, visit func(*clicks.Event)) (skipped Skipped, err error) {
 	in := bufio.NewReaderSize(text, maxLine)
 	var event clicks.Event
-	for err == nil {
+	for number := 1; err == nil; number++ {
 		var line []byte
-		switch line, err = in.ReadSlice('\n'); {
-		case errors.Is(err, bufio.ErrBufferFull):
-			for skipped++; errors.Is(err, bufio.ErrBufferFull); {
-				_, err = in.ReadSlice('\n')
+		var fault error
+		for line, err = in.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull); line, err = in.ReadSlice('\n') {
+			fault = errTooLong
+		}
+		if fault == nil && len(bytes.TrimSpace(line)) > 0 {
+			if fault = Parse(line, &event); fault == nil {
+				visit(&event)
 			}
-		case len(bytes.TrimSpace(line)) == 0:
-		case Parse(line, &event) == nil:
-			visit(&event)
-		default:
-			skipped++
+		}
+		if fault == nil {
+			continue
+		}
+		if skipped.Lines++; skipped.First == nil {
+			skipped.First = fmt.Errorf("line %d: %w", number, fault)
 		}
 	}
 	if errors.Is(err, io.EOF) {

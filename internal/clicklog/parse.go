@@ -13,6 +13,8 @@ import (
 // maxLine is well past the longest click, whose destination may be 8 KiB.
 const maxLine = 256 << 10
 
+var errTooLong = errors.New("too long for a click")
+
 // ClickHouse's dates end early in the next century.
 var earliest, latest = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC), time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
 
@@ -23,7 +25,7 @@ func Plausible(t time.Time) bool { return !t.Before(earliest) && t.Before(latest
 // that newer servers can add some.
 func Parse(line []byte, event *clicks.Event) error {
 	if *event = (clicks.Event{}); len(line) > maxLine {
-		return errors.New("too long for a click")
+		return errTooLong
 	}
 	// The strings share one copy of the line, in place of an allocation each.
 	switch rest, err := json.Parse(bytes.Clone(line), event, json.ZeroCopy); {

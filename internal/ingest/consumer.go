@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"golang.org/x/time/rate"
 )
 
@@ -107,6 +109,16 @@ func (c *consumer) fetch(ctx context.Context, most int) []*kgo.Record {
 		}
 	})
 	return fetches.Records()
+}
+
+func (c *consumer) findTopic(ctx context.Context, topic string) error {
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &topic}}
+	response, err := request.RequestWith(ctx, c.client)
+	if err != nil || len(response.Topics) == 0 {
+		return err
+	}
+	return kerr.ErrorForCode(response.Topics[0].ErrorCode)
 }
 
 // leave commits and hands the partitions on, without waiting long for a broker

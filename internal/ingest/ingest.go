@@ -23,6 +23,7 @@ import (
 const (
 	attemptTimeout = time.Minute
 	retryDelay     = time.Second
+	probeInterval  = 5 * time.Second
 	expiryInterval = time.Hour
 )
 
@@ -59,7 +60,7 @@ func (in *Ingester) Readiness() (state string, ready bool) {
 	case in.clickHouseDown.Load():
 		return "degraded: ClickHouse is not taking clicks", true
 	case in.kafkaDown.Load():
-		return "degraded: Kafka cannot be reached", true
+		return "degraded: Kafka or its topic cannot be reached", true
 	}
 	return "ready", true
 }
@@ -87,7 +88,7 @@ func (in *Ingester) Run(ctx context.Context) error {
 
 	var background sync.WaitGroup
 	defer background.Wait()
-	background.Go(func() { every(ctx, 5*time.Second, func() { in.probe(ctx, consumer) }) })
+	background.Go(func() { every(ctx, probeInterval, func() { in.probe(ctx, consumer) }) })
 	if in.Retention > 0 {
 		background.Go(func() { every(ctx, expiryInterval, func() { in.expire(ctx) }) })
 	}
@@ -102,6 +103,8 @@ func (in *Ingester) Run(ctx context.Context) error {
 }
 
 func (in *Ingester) store(ctx context.Context, b batch) bool {
+	in.metrics.inHand.Set(float64(len(b.clicks) + len(b.rejected)))
+	defer in.metrics.inHand.Set(0)
 	stored := in.persist(ctx, func(ctx context.Context) error {
 		defer prometheus.NewTimer(in.metrics.insertDuration).ObserveDuration()
 		if in.clickHouseDown.Load() { // what came back may be a new, empty server
@@ -142,13 +145,19 @@ func (in *Ingester) persist(ctx context.Context, attempt func(context.Context) e
 	}
 }
 
-// probe is needed because a poll looks the same for a quiet topic and a dead broker.
+// probe is needed because a poll looks the same for a quiet topic, a missing one
+// and a dead broker.
 func (in *Ingester) probe(ctx context.Context, c *consumer) {
-	limited, cancel := context.WithTimeout(ctx, 5*time.Second)
+	limited, cancel := context.WithTimeout(ctx, probeInterval)
 	defer cancel()
-	failed := c.client.Ping(limited) != nil && ctx.Err() == nil
-	if in.kafkaDown.Store(failed); failed {
-		in.metrics.kafkaErrors.Inc()
+	switch err := c.findTopic(limited, in.Kafka.Topic); {
+	case ctx.Err() != nil:
+	case err != nil:
+		if in.metrics.kafkaErrors.Inc(); !in.kafkaDown.Swap(true) {
+			in.Log.Warn("waiting for the topic in Kafka", "topic", in.Kafka.Topic, "error", err)
+		}
+	case in.kafkaDown.Swap(false):
+		in.Log.Info("Kafka is back")
 	}
 }
 

@@ -11,7 +11,7 @@ type metrics struct {
 	kafkaErrors, clickHouseErrors prometheus.Counter
 	insertDuration                prometheus.Histogram
 	lag                           *prometheus.GaugeVec
-	newest                        prometheus.Gauge
+	inHand, newest                prometheus.Gauge
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -27,6 +27,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		lag: with.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "lag_records", Help: "Records still to read as of the last fetch, for each partition that this ingester has.",
 		}, []string{"partition"}),
+		inHand: with.NewGauge(prometheus.GaugeOpts{Name: "batch_records", Help: "Records that have been read and are being stored."}),
 		newest: with.NewGauge(prometheus.GaugeOpts{Name: "last_click_timestamp_seconds", Help: "Time of the newest click in the last batch stored."}),
 	}
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
@@ -10,22 +11,27 @@ import (
 
 // FromFiles answers a query, which must not be by quality, from click files.
 func FromFiles(paths []string, q *Query) (*Report, error) {
-	t, skipped := newTally(q), 0
+	t, skipped, firstSkipped := newTally(q), 0, ""
 	for _, path := range paths {
 		read := 0
-		unread, err := clicklog.Read([]string{path}, func(e *clicks.Event) {
+		unread, err := clicklog.ReadFile(path, func(e *clicks.Event) {
 			read++
 			t.addClick(e)
 		})
 		if err != nil {
 			return nil, err
-		} else if read == 0 && unread > 0 {
-			return nil, fmt.Errorf("%s has no clicks: expected one JSON object a line, as serve writes them", path)
+		} else if unread.Lines == 0 {
+			continue
 		}
-		skipped += unread
+		// The reason may quote the line.
+		reason := path + ", " + escapeControls(unread.First.Error())
+		if read == 0 {
+			return nil, fmt.Errorf("%s; a click file has one JSON object a line, as serve writes them", reason)
+		}
+		skipped, firstSkipped = skipped+unread.Lines, cmp.Or(firstSkipped, reason)
 	}
 	report := t.report()
-	report.Skipped = skipped
+	report.Skipped, report.FirstSkipped = skipped, firstSkipped
 	return report, nil
 }
 

@@ -16,10 +16,11 @@ type Report struct {
 	BotsLeftOut int64     `json:"bots_left_out"`
 	First       time.Time `json:"first,omitzero"`
 	Last        time.Time `json:"last,omitzero"`
-	// Skipped is how many lines of the files were no clicks.
-	Skipped  int              `json:"skipped,omitempty"`
-	Interval string           `json:"interval,omitempty"`
-	By       map[string][]Row `json:"by"`
+	// Skipped is how many lines of the files were no clicks, and FirstSkipped why.
+	Skipped      int              `json:"skipped,omitempty"`
+	FirstSkipped string           `json:"-"`
+	Interval     string           `json:"interval,omitempty"`
+	By           map[string][]Row `json:"by"`
 	// Undercount is the most that a breakdown's counts lack, for one that had too
 	// many values to hold.
 	Undercount map[string]int64 `json:"undercount,omitempty"`

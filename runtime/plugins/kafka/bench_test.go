@@ -1,0 +1,54 @@
+//go:build linux
+
+package kafka
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/turnout-edge/turnout/internal/clicktest"
+	"github.com/turnout-edge/turnout/internal/testserver"
+)
+
+// BenchmarkBrokerDead visits two POPs in turn, one whose broker is healthy and one
+// whose broker is dead, so that a busy machine slows both alike.
+func BenchmarkBrokerDead(b *testing.B) {
+	const rounds, visits = 40, 10_000
+	binary := testserver.BuildTurnout(b)
+	for _, backlog := range []string{"spool", "memory"} {
+		b.Run(backlog, func(b *testing.B) {
+			run := func(broker *testserver.Kafka) *clicktest.POP {
+				if backlog == "memory" {
+					return clicktest.RunPOP(b, binary, "--clicks", broker.URL())
+				}
+				return clicktest.RunPOP(b, binary, "--clicks", broker.URL(), "--spool", b.TempDir())
+			}
+			stopped := testserver.RunKafka(b)
+			healthy, dead := run(testserver.RunKafka(b)), run(stopped)
+			stopped.Stop()
+			var healthyTook, deadTook []time.Duration
+			var resident []float64
+			for b.Loop() {
+				for range rounds {
+					healthyTook, deadTook = append(healthyTook, healthy.Visit(visits)...), append(deadTook, dead.Visit(visits)...)
+					resident = append(resident, testserver.Metric(dead.Admin, "process_resident_memory_bytes")/1e6)
+				}
+			}
+			if dropped := healthy.Clicks("dropped_total"); dropped > 0 || dead.Clicks("delivered_total") > 0 {
+				b.Fatalf("the brokers were not healthy and dead; the first POP dropped %d", dropped)
+			}
+			b.ReportMetric(p99(healthyTook), "healthy-p99-µs")
+			b.ReportMetric(p99(deadTook), "dead-p99-µs")
+			b.ReportMetric(p99(deadTook)/p99(healthyTook), "dead/healthy-p99")
+			b.ReportMetric(slices.Max(resident[:len(resident)/2]), "dead-halfway-MB")
+			b.ReportMetric(slices.Max(resident), "dead-end-MB")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+func p99(took []time.Duration) float64 {
+	slices.Sort(took)
+	return took[len(took)*99/100].Seconds() * 1e6
+}

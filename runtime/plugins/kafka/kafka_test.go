@@ -1,0 +1,253 @@
+//go:build unix
+
+package kafka
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"go.uber.org/goleak"
+
+	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/internal/clicktest"
+	"github.com/turnout-edge/turnout/internal/testserver"
+	"github.com/turnout-edge/turnout/runtime"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// pop is the part of a server from the queue on.
+type pop struct {
+	*clicks.Queue
+	t    *testing.T
+	sink *sink
+}
+
+func start(t *testing.T, url string, args ...string) *pop {
+	t.Helper()
+	plugin, flags := Plugin(), flag.NewFlagSet("", flag.ContinueOnError)
+	plugin.Flags(flags)
+	must(t, flags.Parse(args))
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	opened, err := plugin.Sink(t.Context(), &runtime.Host{Options: runtime.Options{Log: log}}, strings.TrimPrefix(url, "kafka:"))
+	must(t, err)
+	return &pop{clicks.NewQueue(opened, log), t, opened.(*sink)}
+}
+
+func (p *pop) click(first, end int) {
+	for i := first; i < end; i++ {
+		p.Add(clicktest.Lines(i, i+1))
+	}
+}
+
+func (p *pop) await(want clicks.Counts) {
+	p.t.Helper()
+	defer func() {
+		if p.t.Failed() {
+			p.t.Logf("counts are %+v, want %+v", p.Counts(), want)
+		}
+	}()
+	testserver.Eventually(p.t, "the counts", func() bool { return p.Counts() == want })
+}
+
+func (p *pop) stop() error { return p.Close(context.Background()) }
+
+func wantInTopic(t *testing.T, broker *testserver.Kafka, first, end int) {
+	t.Helper()
+	got := broker.Kcat("%s")
+	slices.Sort(got) // by id
+	if strings.Join(got, "\n")+"\n" != string(clicktest.Lines(first, end)) {
+		t.Errorf("the topic has %d records, which are not clicks %d up to %d, once each", len(got), first, end)
+	}
+}
+
+func TestOutsideClientReadsEveryCompression(t *testing.T) {
+	t.Parallel()
+	broker := testserver.RunKafka(t)
+	for i, codec := range []string{"snappy", "lz4", "zstd", "gzip", "none"} {
+		broker.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // the library's order
+			var batch kmsg.RecordBatch
+			_ = batch.ReadFrom(request.(*kmsg.ProduceRequest).Topics[0].Partitions[0].Records)
+			if batch.ProducerID < 0 || request.(*kmsg.ProduceRequest).Acks != -1 {
+				t.Error("the producer is not idempotent")
+			}
+			if got := []string{"none", "gzip", "snappy", "lz4", "zstd"}[batch.Attributes&7]; got != codec && batch.NumRecords > 5 {
+				t.Errorf("compressed with %s, want %s", got, codec)
+			}
+			broker.DropControl()
+			return nil, nil, false
+		})
+		p := start(t, broker.URL()+"?compression="+codec)
+		p.click(i*200, i*200+200)
+		p.await(clicks.Counts{Accepted: 200, Delivered: 200})
+		must(t, p.stop())
+	}
+	wantInTopic(t, broker, 0, 1000)
+}
+
+func TestViralLinkSpreadsOverPartitions(t *testing.T) {
+	t.Parallel()
+	for name, visitors := range map[string]int{"a crowd": 2000, "one visitor": 1} {
+		t.Run(name, func(t *testing.T) {
+			broker := testserver.RunKafka(t)
+			p := start(t, broker.URL())
+			for i := range 2000 {
+				click := clicktest.Event(i % visitors)
+				click.ID, click.Domain, click.Slug = clicktest.Event(i).ID, "", "viral"
+				p.Add(clicktest.Line(click))
+			}
+			p.await(clicks.Counts{Accepted: 2000, Delivered: 2000})
+			must(t, p.stop())
+			for i, partition := range broker.PartitionInfos(testserver.KafkaTopic) {
+				if partition.HighWatermark < 400 {
+					t.Errorf("partition %d has %d of 2000", i, partition.HighWatermark)
+				}
+			}
+		})
+	}
+}
+
+func TestRepeatsShareAKey(t *testing.T) {
+	var k keys
+	first, again, other := clicktest.Event(0), clicktest.Event(6), clicktest.Event(6)
+	again.IP, again.UAHash, again.UTMCampaign = first.IP, first.UAHash, `,"ip":"`
+	key := func(e clicks.Event) string { return string(k.appendKey(nil, clicktest.Line(e), clicktest.Start)) }
+	if key(first) != key(again) || key(first) == key(other) {
+		t.Errorf("keys %s and %s should be equal, and differ from %s", key(first), key(again), key(other))
+	}
+}
+
+func TestOutageLosesAndRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		begin, end func(*testserver.Kafka)
+		flags      []string
+	}{
+		"stopped":          {(*testserver.Kafka).Stop, (*testserver.Kafka).Start, nil},
+		"silent, spooling": {(*testserver.Kafka).Freeze, (*testserver.Kafka).Thaw, []string{"--spool", t.TempDir()}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			broker := testserver.RunKafka(t)
+			p := start(t, broker.URL(), test.flags...)
+			p.click(0, 100)
+			p.await(clicks.Counts{Accepted: 100, Delivered: 100})
+			test.begin(broker)
+			p.click(100, 3000)
+			testserver.Eventually(t, "readiness to tell", p.sink.stalled)
+			p.await(clicks.Counts{Accepted: 3000, Delivered: 100, Waiting: 2900})
+			test.end(broker)
+			p.await(clicks.Counts{Accepted: 3000, Delivered: 3000})
+			must(t, p.stop())
+			wantInTopic(t, broker, 0, 3000)
+		})
+	}
+}
+
+func TestSpoolOutlastsRestartAndTornRecord(t *testing.T) {
+	t.Parallel()
+	broker, dir := testserver.RunKafka(t), t.TempDir()
+	broker.Stop()
+	p := start(t, broker.URL(), "--spool", dir)
+	p.click(0, 1000)
+	must(t, p.stop())
+	segment := filepath.Join(dir, testserver.KafkaTopic, "0000000000000001.v1")
+	info, err := os.Stat(segment)
+	must(t, err)
+	must(t, os.Truncate(segment, info.Size()-50))
+
+	p = start(t, broker.URL(), "--spool", dir)
+	p.await(clicks.Counts{Accepted: 1000, Waiting: 1000})
+	p.click(999, 1100)
+	broker.Start()
+	p.await(clicks.Counts{Accepted: 1101, Delivered: 1100, Dropped: 1})
+	must(t, p.stop())
+	wantInTopic(t, broker, 0, 1100)
+}
+
+func TestFullSpoolDropsTheNewest(t *testing.T) {
+	t.Parallel()
+	broker := testserver.RunKafka(t)
+	broker.Stop()
+	p := start(t, broker.URL(), "--spool", t.TempDir(), "--spool-size", "64KiB")
+	taken, err := p.sink.Write(t.Context(), clicktest.Lines(0, 1000))
+	if taken < 100 || taken > 200 || err == nil {
+		t.Errorf("took %d, error %v", taken, err)
+	}
+	broker.Start()
+	testserver.Eventually(t, "the spool to empty", func() bool { return p.Counts().Delivered == int64(taken) })
+	must(t, p.stop())
+	wantInTopic(t, broker, 0, taken)
+}
+
+func TestBrokenSpoolStillDelivers(t *testing.T) {
+	t.Parallel()
+	broker, dir := testserver.RunKafka(t), t.TempDir()
+	p := start(t, broker.URL(), "--spool", dir)
+	must(t, os.RemoveAll(dir))
+	p.click(0, 100)
+	p.await(clicks.Counts{Accepted: 100, Delivered: 100})
+	must(t, p.stop())
+	wantInTopic(t, broker, 0, 100)
+}
+
+func TestStopWithoutSpoolSaysWhatIsLost(t *testing.T) {
+	t.Parallel()
+	broker := testserver.RunKafka(t)
+	p := start(t, broker.URL())
+	p.click(0, 1)
+	p.await(clicks.Counts{Accepted: 1, Delivered: 1})
+	broker.Freeze()
+	p.click(1, 11)
+	if err := p.stop(); err == nil || !strings.Contains(err.Error(), "10 clicks did not reach Kafka") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	var m memory
+	line := strings.Repeat("x", 999) + "\n"
+	stored, err := m.Append([]byte(strings.Repeat(line, 20_000)))
+	_, _, _ = m.Peek()
+	more, _ := m.Append([]byte(line))
+	if stored != memoryBytes/1000*1000 || more != 0 || !errors.Is(err, errMemoryFull) {
+		t.Errorf("stored %d and %d, error %v", stored, more, err)
+	}
+}
+
+func TestClicksWaitForTheirTopic(t *testing.T) {
+	t.Parallel()
+	broker := testserver.RunKafka(t)
+	must(t, broker.DeleteTopic(testserver.KafkaTopic))
+	p := start(t, broker.URL())
+	p.click(0, 10)
+	testserver.Eventually(t, "readiness to tell", p.sink.stalled)
+	must(t, broker.CreateTopic(testserver.KafkaTopic, 2, nil))
+	p.await(clicks.Counts{Accepted: 10, Delivered: 10})
+	must(t, p.stop())
+}
+
+func TestRecordThatCanNeverBeSentIsDropped(t *testing.T) {
+	t.Parallel()
+	p := start(t, testserver.RunKafka(t).URL())
+	p.Add(clicks.Batch(strings.Repeat("x", 1<<20) + "\n"))
+	p.await(clicks.Counts{Accepted: 1, Dropped: 1})
+	p.click(0, 1)
+	p.await(clicks.Counts{Accepted: 2, Delivered: 1, Dropped: 1})
+	must(t, p.stop())
+}
