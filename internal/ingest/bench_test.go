@@ -14,8 +14,9 @@ import (
 // BenchmarkIngestAgainstPOP has a POP fill the topic, and then an ingester empty it,
 // each on one core. The POP is credited with what a whole core of its own would
 // give; the ingester goes by the clock, with its start and its waits for ClickHouse.
+// On a busy machine only the ratio by CPU time is fair.
 func BenchmarkIngestAgainstPOP(b *testing.B) {
-	const connections, visits = 32, 31_250
+	const connections, visits = 32, 20_000
 	const total = connections * visits
 	binary := testserver.BuildTurnout(b)
 	b.Setenv("GOMAXPROCS", "1")
@@ -42,6 +43,7 @@ func BenchmarkIngestAgainstPOP(b *testing.B) {
 		b.ReportMetric(produced, "POP-clicks/s")
 		b.ReportMetric(ingested, "ingest-clicks/s")
 		b.ReportMetric(ingested/produced, "ingest/POP")
+		b.ReportMetric(total/testserver.Metric(ingester.Admin, "process_cpu_seconds_total")/produced, "ingest/POP-by-CPU")
 		b.ReportMetric(testserver.Metric(ingester.Admin, "process_resident_memory_bytes")/1e6, "ingest-MB")
 	}
 	b.ReportMetric(0, "ns/op")

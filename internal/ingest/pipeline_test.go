@@ -36,7 +36,7 @@ func (s servers) total(binary string) int {
 func (s servers) holdCommits() *atomic.Bool {
 	var hold atomic.Bool
 	hold.Store(true)
-	s.kafka.ControlKey(kmsg.OffsetCommit.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // the library's order
+	s.kafka.ControlKey(kmsg.OffsetCommit.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 		s.kafka.KeepControl()
 		return nil, syscall.ECONNRESET, hold.Load()
 	})

@@ -67,12 +67,12 @@ func (p *pop) await(want clicks.Counts) {
 
 func (p *pop) stop() error { return p.Close(context.Background()) }
 
-func wantInTopic(t *testing.T, broker *testserver.Kafka, first, end int) {
+func wantInTopic(t *testing.T, broker *testserver.Kafka, count int) {
 	t.Helper()
 	got := broker.Kcat("%s")
 	slices.Sort(got) // by id
-	if strings.Join(got, "\n")+"\n" != string(clicktest.Lines(first, end)) {
-		t.Errorf("the topic has %d records, which are not clicks %d up to %d, once each", len(got), first, end)
+	if strings.Join(got, "\n")+"\n" != string(clicktest.Lines(0, count)) {
+		t.Errorf("the topic has %d records, which are not the first %d clicks, once each", len(got), count)
 	}
 }
 
@@ -80,7 +80,7 @@ func TestOutsideClientReadsEveryCompression(t *testing.T) {
 	t.Parallel()
 	broker := testserver.RunKafka(t)
 	for i, codec := range []string{"snappy", "lz4", "zstd", "gzip", "none"} {
-		broker.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // the library's order
+		broker.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 			var batch kmsg.RecordBatch
 			_ = batch.ReadFrom(request.(*kmsg.ProduceRequest).Topics[0].Partitions[0].Records)
 			if batch.ProducerID < 0 || request.(*kmsg.ProduceRequest).Acks != -1 {
@@ -90,14 +90,14 @@ func TestOutsideClientReadsEveryCompression(t *testing.T) {
 				t.Errorf("compressed with %s, want %s", got, codec)
 			}
 			broker.DropControl()
-			return nil, nil, false
+			return nil, nil, false //nolint:nilnil // lets the broker answer
 		})
 		p := start(t, broker.URL()+"?compression="+codec)
 		p.click(i*200, i*200+200)
 		p.await(clicks.Counts{Accepted: 200, Delivered: 200})
 		must(t, p.stop())
 	}
-	wantInTopic(t, broker, 0, 1000)
+	wantInTopic(t, broker, 1000)
 }
 
 func TestViralLinkSpreadsOverPartitions(t *testing.T) {
@@ -154,7 +154,7 @@ func TestOutageLosesAndRepeatsNothing(t *testing.T) {
 			test.end(broker)
 			p.await(clicks.Counts{Accepted: 3000, Delivered: 3000})
 			must(t, p.stop())
-			wantInTopic(t, broker, 0, 3000)
+			wantInTopic(t, broker, 3000)
 		})
 	}
 }
@@ -177,7 +177,7 @@ func TestSpoolOutlastsRestartAndTornRecord(t *testing.T) {
 	broker.Start()
 	p.await(clicks.Counts{Accepted: 1101, Delivered: 1100, Dropped: 1})
 	must(t, p.stop())
-	wantInTopic(t, broker, 0, 1100)
+	wantInTopic(t, broker, 1100)
 }
 
 func TestFullSpoolDropsTheNewest(t *testing.T) {
@@ -192,7 +192,7 @@ func TestFullSpoolDropsTheNewest(t *testing.T) {
 	broker.Start()
 	testserver.Eventually(t, "the spool to empty", func() bool { return p.Counts().Delivered == int64(taken) })
 	must(t, p.stop())
-	wantInTopic(t, broker, 0, taken)
+	wantInTopic(t, broker, taken)
 }
 
 func TestBrokenSpoolStillDelivers(t *testing.T) {
@@ -203,7 +203,7 @@ func TestBrokenSpoolStillDelivers(t *testing.T) {
 	p.click(0, 100)
 	p.await(clicks.Counts{Accepted: 100, Delivered: 100})
 	must(t, p.stop())
-	wantInTopic(t, broker, 0, 100)
+	wantInTopic(t, broker, 100)
 }
 
 func TestStopWithoutSpoolSaysWhatIsLost(t *testing.T) {
