@@ -14,7 +14,7 @@ import (
 // BenchmarkBrokerDead visits two POPs in turn, one whose broker is healthy and one
 // whose broker is dead, so that a busy machine slows both alike.
 func BenchmarkBrokerDead(b *testing.B) {
-	const rounds, visits = 40, 10_000
+	const rounds, visits = 50, 4000
 	binary := testserver.BuildTurnout(b)
 	for _, backlog := range []string{"spool", "memory"} {
 		b.Run(backlog, func(b *testing.B) {
