@@ -53,6 +53,7 @@ func (a *app) root() *cobra.Command {
 	}{
 		{"Write links:", a.authoringCommands()},
 		{"Serve links:", a.servingCommands()},
+		{"Count clicks:", a.clickCommands()},
 		{"Tools:", a.toolCommands()},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

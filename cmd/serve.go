@@ -48,7 +48,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringSliceVar(&proxies, "trusted-proxy", []string{"127.0.0.0/8", "::1/128"},
 		"a `CIDR` whose X-Forwarded-For is believed, or none; repeatable")
 	flags.StringArrayVar(&options.Clicks, "clicks", []string{"file:clicks.jsonl"},
-		"a `SINK` for clicks: file:PATH, stdout or none; repeatable")
+		"a `SINK` for clicks: file:PATH, stdout, kafka://HOST:PORT/TOPIC or none; repeatable")
 	a.pluginFlags(command, func(runtime.Plugin) bool { return true })
 	serverSettings(command)
 	return command

@@ -8,6 +8,7 @@ import (
 	"github.com/turnout-edge/turnout/runtime/plugins/files"
 	"github.com/turnout-edge/turnout/runtime/plugins/fleet"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
+	"github.com/turnout-edge/turnout/runtime/plugins/kafka"
 )
 
 // Plugins returns a fresh set, for one server or command.
@@ -19,5 +20,6 @@ func Plugins() []runtime.Plugin {
 		fleet.Plugin(),
 		clickfile.Plugin(),
 		clickfile.StdoutPlugin(),
+		kafka.Plugin(),
 	}
 }
