@@ -1,0 +1,89 @@
+package audience
+
+import (
+	"slices"
+
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// Hop is a link that a request is put to, and the part of the path that it forwards.
+type Hop struct {
+	Link *rules.Link
+	Rest string
+}
+
+// Chain returns the links that are asked in turn for a path on a canonical
+// host. It ends early at one that answers everybody.
+func Chain(table *rules.Table, host, path string) (chain []Hop) {
+	if link, rest, _ := rules.Match(table, host, path); link != nil { // a Table never fails
+		chain = append(chain, Hop{link, rest})
+	}
+	for _, domain := range slices.Compact([]string{host, ""}) {
+		if len(chain) > 0 && AnswersAll(chain[len(chain)-1].Link) {
+			break
+		}
+		names, _ := table.Find(domain, rules.NotFoundSlug)
+		for _, name := range names {
+			if name.Slug != rules.NotFoundSlug {
+				continue
+			}
+			if chain = append(chain, Hop{Link: name.Link}); name.Link.Plan().ForwardPath {
+				chain[len(chain)-1].Rest = path[1:]
+			}
+		}
+	}
+	return chain
+}
+
+// AnswersAll reports whether a link plainly leaves nobody to not_found.
+func AnswersAll(link *rules.Link) bool {
+	p := link.Plan()
+	return !p.Disabled && p.Default.Status != 0 && (p.Starts.IsZero() || p.Pending.Status != 0)
+}
+
+// Stray is a path segment that stands for all that no slug has.
+const Stray = "no-such-link-7f3a"
+
+// PathOf returns a path at which a link is asked.
+func PathOf(slug string) string {
+	if slug == rules.NotFoundSlug {
+		return "/" + Stray
+	}
+	return rules.EscapeSlug(slug)
+}
+
+// Destinations returns all of a link's destinations, as authored.
+func Destinations(link *rules.Link) []string {
+	all := make([]string, 0, 8)
+	for outcome := range Outcomes(link.Plan()) {
+		for i := range outcome.Choices {
+			all = append(all, link.Destination(&outcome.Choices[i]))
+		}
+	}
+	return all
+}
+
+// Reach returns a request, confirmed by the evaluator, with which one of the
+// set takes a branch of the link.
+func (s *Space) Reach(table *rules.Table, link *rules.Link, b *Branch, set Set) (rules.Test, rules.Decision, bool) {
+	for visitor := range s.Visitors(set, nil) {
+		test := s.Ask(visitor, link.Domain(), PathOf(link.Slug()), link)
+		if d, err := s.Decide(alone{table, link}, &test); err == nil && b.Took(d) && (d.Link == link || b.Outcome == nil) {
+			return test, d, true
+		}
+	}
+	return rules.Test{}, rules.Decision{}, false
+}
+
+// alone hides the other not_found links, whose variables a visitor has not pinned.
+type alone struct {
+	*rules.Table
+	link *rules.Link
+}
+
+func (a alone) Find(domain, key string) ([]rules.Name, error) {
+	if key == rules.NotFoundSlug && (domain != a.link.Domain() || rules.Fold(a.link.Slug()) != key) {
+		return nil, nil
+	}
+	return a.Table.Find(domain, key)
+}
