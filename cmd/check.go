@@ -14,6 +14,7 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{Use: "check PATH...", Short: "Find errors and likely mistakes in link files", Args: needsPaths}
 	strict := command.Flags().Bool("strict", false, "fail on warnings too")
 	format := choiceFlag(command, "format", "how to print the findings", report.Text, report.JSON, report.GitHub)
+	present := nowFlag(command)
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		set, err := a.load(paths)
 		faults, located := errors.AsType[linkfile.Errors](err)
@@ -22,7 +23,7 @@ func (a *app) checkCommand() *cobra.Command {
 		}
 		findings := report.Findings{Errors: faults}
 		if set != nil {
-			findings.Links, findings.Warnings = len(set.Entries), analysis.Check(set)
+			findings.Links, findings.Warnings = len(set.Entries), analysis.CheckAt(set, present.Time)
 		}
 		if err := findings.Write(a.stdout, format.value); err != nil {
 			return err

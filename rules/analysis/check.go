@@ -1,16 +1,66 @@
 // Package analysis finds what is valid in a link but probably not meant.
+//
+// A warning is always true: it is either proved for every request, or shown by
+// a request that the evaluator has run. Nothing is assumed about a condition
+// that cannot be reasoned about. No plugin is asked for a variable.
 package analysis
 
-import "github.com/turnout-edge/turnout/rules/linkfile"
+import (
+	"fmt"
+	"time"
+
+	"github.com/turnout-edge/turnout/internal/audience"
+	"github.com/turnout-edge/turnout/internal/plan"
+	"github.com/turnout-edge/turnout/rules/linkfile"
+)
 
 // Check returns warnings about the links, in the order that they were written.
-func Check(set *linkfile.Set) []linkfile.Diagnostic {
+func Check(set *linkfile.Set) []linkfile.Diagnostic { return CheckAt(set, time.Now()) }
+
+// CheckAt is Check with another time as the present, by which windows have passed or not.
+func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
+	c := &checker{set: set, now: now, solver: audience.NewSolver(set.Compiler, now)}
+	loops, byPlan := c.loops(), map[*plan.Plan]*verdict{}
 	var warnings []linkfile.Diagnostic
+	type fault struct {
+		at      linkfile.Position
+		message string
+	}
+	told := map[fault]bool{} // links that share an anchor share its faults
 	for _, entry := range set.Entries {
 		p := entry.Link.Plan()
-		if !p.Disabled && len(p.Rules) == 0 && p.Default.Status == 0 && p.Pending.Choices == nil && p.Expires.IsZero() {
-			warnings = append(warnings, entry.Diagnose("", "this link has no to, split or rules, so it is not found for anyone"))
+		if p.Disabled {
+			continue
+		}
+		if byPlan[p] == nil {
+			byPlan[p] = c.examine(entry.Link)
+		}
+		for _, findings := range [][]finding{byPlan[p].findings, byPlan[p].remembered(entry.Link), loops[entry.Link]} {
+			for _, f := range findings {
+				if d := entry.Diagnose(f.field, f.message); !told[fault{d.Position, d.Message}] {
+					warnings, told[fault{d.Position, d.Message}] = append(warnings, d), true
+				}
+			}
 		}
 	}
 	return warnings
+}
+
+type checker struct {
+	set    *linkfile.Set
+	now    time.Time
+	solver *audience.Solver
+}
+
+// finding is a warning about a field of a link.
+type finding struct{ field, message string }
+
+// verdict is what holds for every link with one plan.
+type verdict struct {
+	findings []finding
+	rivals   []rivalry
+}
+
+func (v *verdict) add(field, format string, args ...any) {
+	v.findings = append(v.findings, finding{field, fmt.Sprintf(format, args...)})
 }

@@ -1,0 +1,167 @@
+package analysis
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/turnout-edge/turnout/internal/audience"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+const (
+	// maxSteps and maxCycles bound the search from one link.
+	maxSteps  = 2000
+	maxCycles = 32
+	// laps is how often a URL that keeps growing must come round. Browsers give up sooner.
+	laps = 25
+)
+
+// loops finds the cycles among destinations, and warns of those round which the
+// evaluator does send some visitor.
+func (c *checker) loops() map[*rules.Link][]finding {
+	g := &graph{table: c.set.Table, stops: map[stopKey]*stop{}}
+	found, looping := map[*rules.Link][]finding{}, map[*rules.Link]bool{}
+	for _, entry := range c.set.Entries {
+		link := entry.Link
+		leadsBack := func(to string) bool { _, own := follow(g.table, link.Domain(), to); return own }
+		if slices.ContainsFunc(audience.Destinations(link), leadsBack) {
+			g.visit(address{host: link.Domain(), path: audience.PathOf(link.Slug())})
+		}
+	}
+	for _, start := range slices.SortedFunc(maps.Values(g.stops), func(a, b *stop) int { return a.order - b.order }) {
+		link := start.chain[0].Link
+		if looping[link] || found[link] != nil {
+			continue
+		}
+		search := &loopSearch{checker: c, start: start, onPath: map[*stop]bool{}}
+		if search.from(start) {
+			found[link] = []finding{search.finding}
+			for s := range search.onPath {
+				looping[s.chain[0].Link] = true
+			}
+		} else if search.gaveUp {
+			found[link] = []finding{{"", "gave up looking for redirect loops through this link, which leads back to itself in too many ways"}}
+		}
+	}
+	return found
+}
+
+// loopSearch tries the cycles whose earliest stop is start.
+type loopSearch struct {
+	*checker
+	start         *stop
+	path          []exit
+	onPath        map[*stop]bool
+	steps, cycles int
+	gaveUp        bool
+	finding       finding
+}
+
+func (l *loopSearch) from(s *stop) bool {
+	l.onPath[s] = true
+	for _, e := range s.exits {
+		if e.to.component != s.component || e.to.order < l.start.order || e.to != l.start && l.onPath[e.to] {
+			continue
+		}
+		if l.steps++; l.steps > maxSteps || l.cycles >= maxCycles {
+			l.gaveUp = true
+			break
+		}
+		if l.path = append(l.path, e); e.to == l.start && l.confirm() || e.to != l.start && l.from(e.to) {
+			return true
+		}
+		l.path = l.path[:len(l.path)-1]
+	}
+	delete(l.onPath, s)
+	return false
+}
+
+// confirm looks for a visitor who takes every exit of the path.
+func (l *loopSearch) confirm() bool {
+	l.cycles++
+	var links []*rules.Link
+	var subjects []audience.Subject
+	chains, at := make([][]audience.Subject, len(l.path)), l.start
+	for i, e := range l.path {
+		for _, hop := range at.chain {
+			if !slices.Contains(links, hop.Link) {
+				links = append(links, hop.Link)
+			}
+			chains[i] = append(chains[i], audience.Subject{Plan: hop.Link.Plan(), Bucket: slices.Index(links, hop.Link)})
+		}
+		subjects, at = append(subjects, chains[i]...), e.to
+	}
+	s, at := l.solver.Space(subjects...), l.start
+	if s.GaveUp() {
+		l.gaveUp = true
+		return false
+	}
+	// A destination can change the query, so each exit may need another: the
+	// second set leaves the query to the destinations.
+	all, anyQuery := s.Future(), s.Future()
+	for i, e := range l.path {
+		taking := audience.Nobody
+		for _, b := range s.Branches(chains[i]...) {
+			if b.Choice != nil && at.chain[b.Link].Link.Destination(b.Choice) == e.destination {
+				taking = s.Or(taking, b.Set)
+			}
+		}
+		if all = s.And(all, taking); i > 0 {
+			taking = s.AnyQuery(taking)
+		}
+		anyQuery, at = s.And(anyQuery, taking), e.to
+	}
+	if l.gaveUp = l.gaveUp || s.GaveUp(); s.GaveUp() {
+		return false
+	}
+	for _, set := range slices.Compact([]audience.Set{all, anyQuery}) {
+		for visitor := range s.Visitors(set, nil) {
+			if l.circles(s.Ask(visitor, l.start.host, l.start.path, links...), links) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// circles follows a request from one Location to the next, as a browser would.
+func (l *loopSearch) circles(test rules.Test, links []*rules.Link) bool {
+	at, _ := follow(l.set.Table, test.Request.Host, test.Request.Path)
+	seen, trail, field := map[address]bool{}, []string{at.String()}, ""
+	for hops := 0; !seen[at] && hops < laps*len(l.path); hops++ {
+		seen[at] = true
+		if slices.ContainsFunc(audience.Chain(l.set.Table, at.host, at.path), func(h audience.Hop) bool { return !slices.Contains(links, h.Link) }) {
+			return false // its variables are not pinned
+		}
+		test.Request.Host, test.Request.Path = at.host, at.path+"?"+at.query
+		d, err := l.solver.Decide(l.set.Table, &test)
+		next, own := follow(l.set.Table, at.host, d.Location)
+		if err != nil || !own {
+			return false
+		}
+		if at = next; hops < len(l.path) {
+			trail = append(trail, at.String())
+		}
+		if hops == 0 && d.Link == l.start.chain[0].Link {
+			field = fieldOf(d)
+		}
+	}
+	if len(trail) > 10 {
+		trail = slices.Replace(trail, 8, len(trail)-1, "...")
+	}
+	l.finding = finding{field, "redirect loop: " + strings.Join(trail, " -> ")}
+	if flags := audience.Flags(test); flags != "" {
+		l.finding.message += ", as eval shows with " + flags
+	}
+	return true
+}
+
+func fieldOf(d rules.Decision) string {
+	for outcome := range audience.Outcomes(d.Link.Plan()) {
+		if outcome.Name == d.Rule {
+			return audience.Field(d.Link.Plan(), outcome, nil)
+		}
+	}
+	return ""
+}
