@@ -3,11 +3,14 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnout-edge/turnout/internal/coverage"
 	"github.com/turnout-edge/turnout/internal/report"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
@@ -18,19 +21,24 @@ func (a *app) testCommand() *cobra.Command {
 	command := &cobra.Command{Use: "test PATH...", Short: "Run the tests in link files", Args: needsPaths}
 	run := command.Flags().String("run", "", "run only the tests whose \"LINK: NAME\" matches this `REGEXP`")
 	verbose := command.Flags().BoolP("verbose", "v", false, "list the tests that pass too")
+	measure := command.Flags().Bool("coverage", false, "list the rules, variants and defaults that no test reaches, each with a test that does")
+	minimum := command.Flags().Float64("min-coverage", 0, "fail if the tests reach less than this `PERCENT`; implies --coverage")
 	format := choiceFlag(command, "format", "how to print the results", report.Text, report.JSON, report.JUnit, report.GitHub)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		filter, err := regexp.Compile(*run)
 		if err != nil {
 			return usagef("--run: %v", err)
 		}
+		if math.IsNaN(*minimum) || *minimum < 0 || *minimum > 100 {
+			return usagef("--min-coverage is a percentage from 0 to 100")
+		}
 		return a.withHost(command.Context(), func(host *runtime.Host) error {
-			outcome, err := runTests(host, paths, filter)
-			if err != nil {
+			outcome, err := runTests(host, paths, filter, *measure || command.Flags().Changed("min-coverage"))
+			if err != nil && outcome.Coverage == nil {
 				return err
 			}
-			outcome.Verbose = *verbose
-			if err := outcome.Write(a.stdout, format.value); err != nil || outcome.Passed() {
+			outcome.Verbose, outcome.MinCoverage = *verbose, *minimum
+			if err := errors.Join(err, outcome.Write(a.stdout, format.value)); err != nil || outcome.Passed() {
 				return err
 			}
 			return errReported
@@ -39,21 +47,25 @@ func (a *app) testCommand() *cobra.Command {
 	return a.evaluates(command)
 }
 
-func runTests(host *runtime.Host, paths []string, filter *regexp.Regexp) (report.Tests, error) {
+func runTests(host *runtime.Host, paths []string, filter *regexp.Regexp, measure bool) (report.Tests, error) {
 	set, err := linkfile.Loader{Compiler: host.Compiler}.Load(paths...)
 	if faults, located := errors.AsType[linkfile.Errors](err); located {
 		return report.Tests{Errors: faults}, nil
 	} else if err != nil {
 		return report.Tests{}, err
 	}
-	if len(set.Tests) == 0 {
-		return report.Tests{}, errors.New("no tests found; add some under a link's tests, as `turnout init` shows")
-	}
 	cases := slices.DeleteFunc(slices.Clone(set.Tests), func(c linkfile.Case) bool {
 		return !filter.MatchString(ruletest.Name(c)) && (c.Test.Name == "" || !filter.MatchString(c.Test.Name))
 	})
-	if len(cases) == 0 {
+	if len(cases) == 0 && len(set.Tests) > 0 {
 		return report.Tests{}, fmt.Errorf("no tests found: none of the %d matches --run %s", len(set.Tests), filter)
 	}
-	return report.Tests{Results: ruletest.Run(set.Compiler, set.Table, cases)}, nil
+	outcome := report.Tests{Results: ruletest.Run(set.Compiler, set.Table, cases)}
+	if measure { // with no tests at all, it offers the first ones
+		outcome.Coverage = coverage.Measure(set, outcome.Results, time.Now())
+	}
+	if len(cases) == 0 {
+		return outcome, errors.New("no tests found; add some under a link's tests, as `turnout init` shows")
+	}
+	return outcome, nil
 }

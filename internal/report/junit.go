@@ -24,6 +24,7 @@ type junitCase struct {
 	Line    int         `xml:"line,attr"`
 	Failure *junitFault `xml:"failure"`
 	Error   *junitFault `xml:"error"`
+	Output  string      `xml:"system-out,omitempty"`
 }
 
 type junitFault struct {
@@ -34,7 +35,7 @@ type junitFault struct {
 func (t Tests) writeJUnit(w io.Writer) error {
 	suite := junitSuite{Name: "turnout", Tests: len(t.Errors) + len(t.Results), Failures: t.failed(), Errors: len(t.Errors)}
 	for _, d := range t.Errors {
-		suite.Cases = append(suite.Cases, junitCase{d.String(), d.File, d.File, d.Line, nil, &junitFault{d.Message, d.Error()}})
+		suite.Cases = append(suite.Cases, junitCase{d.String(), d.File, d.File, d.Line, nil, &junitFault{d.Message, d.Error()}, ""})
 	}
 	for i := range t.Results {
 		r := &t.Results[i]
@@ -44,6 +45,12 @@ func (t Tests) writeJUnit(w io.Writer) error {
 			c.Failure = &junitFault{first, detail}
 		}
 		suite.Cases = append(suite.Cases, c)
+	}
+	if t.Coverage != nil {
+		suite.Cases, suite.Tests = append(suite.Cases, t.coverageCase()), suite.Tests+1
+	}
+	if t.shortfall() != "" {
+		suite.Failures++
 	}
 	text, err := xml.MarshalIndent(struct {
 		XMLName xml.Name   `xml:"testsuites"`

@@ -14,10 +14,11 @@ import (
 
 // The formats.
 const (
-	Text   = "text"
-	JSON   = "json"
-	JUnit  = "junit"
-	GitHub = "github"
+	Text     = "text"
+	JSON     = "json"
+	JUnit    = "junit"
+	GitHub   = "github"
+	Markdown = "markdown"
 )
 
 // WriteJSON prints a value indented, with URLs left readable.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/turnout-edge/turnout/internal/coverage"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
@@ -15,6 +16,9 @@ type Tests struct {
 	Errors  []linkfile.Diagnostic
 	Results []ruletest.Result
 	Verbose bool
+	// Coverage is nil unless it was measured. MinCoverage is in percent.
+	Coverage    *coverage.Report
+	MinCoverage float64
 }
 
 func (t Tests) failed() (n int) {
@@ -26,8 +30,8 @@ func (t Tests) failed() (n int) {
 	return n
 }
 
-// Passed reports whether the files loaded and every test passed.
-func (t Tests) Passed() bool { return len(t.Errors) == 0 && t.failed() == 0 }
+// Passed reports whether the files loaded, every test passed and they cover enough.
+func (t Tests) Passed() bool { return len(t.Errors) == 0 && t.failed() == 0 && t.shortfall() == "" }
 
 // Write prints the results in any of the formats.
 func (t Tests) Write(w io.Writer, format string) error {
@@ -51,7 +55,13 @@ func (t Tests) Write(w io.Writer, format string) error {
 			fmt.Fprintf(out, "%s: FAIL %s\n%s\n\n", r.Position, ruletest.Name(r.Case), indent(r.Failure()))
 		}
 	}
+	if t.Coverage != nil {
+		t.writeGaps(out, format)
+	}
 	fmt.Fprintf(out, "%d passed, %d failed\n", len(t.Results)-t.failed(), t.failed())
+	if t.Coverage != nil {
+		t.writeCoverage(out, format)
+	}
 	return out.Flush()
 }
 
@@ -71,9 +81,10 @@ func (t Tests) writeJSON(w io.Writer) error {
 		tests[i] = testJSON{ruletest.Name(r.Case), r.Position, r.Passed(), r.Test.Expect, newEvaluationJSON(r.Got, r.Steps), r.Mismatches}
 	}
 	return WriteJSON(w, struct {
-		Passed int                   `json:"passed"`
-		Failed int                   `json:"failed"`
-		Errors []linkfile.Diagnostic `json:"errors"`
-		Tests  []testJSON            `json:"tests"`
-	}{len(tests) - t.failed(), t.failed(), orEmpty(t.Errors), tests})
+		Passed   int                   `json:"passed"`
+		Failed   int                   `json:"failed"`
+		Errors   []linkfile.Diagnostic `json:"errors"`
+		Tests    []testJSON            `json:"tests"`
+		Coverage *coverage.Report      `json:"coverage,omitempty"`
+	}{len(tests) - t.failed(), t.failed(), orEmpty(t.Errors), tests, t.Coverage})
 }
