@@ -14,7 +14,7 @@ var systems = strings.NewReplacer("ios", "iOS", "android", "Android", "windows",
 
 // phrase puts a group into words: who and where first, and then the rest.
 func (s *Space) phrase(clauses []clause) string {
-	who, where := "everyone", ""
+	who, where, bots := "", "", false
 	var rest []string
 	for _, c := range clauses {
 		names, negated := c.members()
@@ -28,10 +28,24 @@ func (s *Space) phrase(clauses []clause) string {
 		case names != "":
 			rest = append(rest, name+map[bool]string{false: " ", true: " not "}[negated]+names)
 		case name == "bot" && s.standard[name]:
-			rest = append(rest, map[bool]string{false: "bots only", true: "not bots"}[c.cells[0]])
+			if c.cells[0] {
+				rest = append(rest, "not bots")
+			} else {
+				bots = true
+			}
 		default:
 			rest = append(rest, s.restriction(c))
 		}
+	}
+	switch {
+	case bots && who != "":
+		who = "bots on " + who
+	case bots:
+		who = "bots"
+	case who == "" && len(clauses) == 0:
+		who = "everyone"
+	case who == "":
+		who = "visitors"
 	}
 	if len(rest) > maxClauses {
 		rest = append(rest[:maxClauses], fmt.Sprintf("and %d more conditions", len(rest)-maxClauses))

@@ -2,12 +2,14 @@ package audience
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/turnout-edge/turnout/internal/condition"
+	"github.com/turnout-edge/turnout/internal/country"
 	"github.com/turnout-edge/turnout/rules"
 )
 
@@ -25,10 +27,20 @@ func (s *Space) settle(v Visitor) Visitor {
 			s.pinZero(&v, "country")
 		}
 	}
+	if host := v.Given["referrer"]; host != "" && slices.ContainsFunc(s.reads, isReferrerURL) {
+		delete(v.Given, "referrer") // it must follow from the header
+		if url := v.Headers["Referer"]; !strings.Contains(url, "://") {
+			v.Headers["Referer"] = "https://" + host + "/" + strings.TrimPrefix(url, "/")
+		}
+	}
 	if s.byName[timeDimension] != nil {
 		s.pinTime(&v)
 	}
 	return v
+}
+
+func isReferrerURL(o condition.Operand) bool {
+	return KeyOf(o) == "referrer_url" || KeyOf(o) == "header.referer"
 }
 
 func (v *Solver) needsPin(name string) bool {
@@ -71,7 +83,22 @@ func (v *Solver) Ask(visitor Visitor, host, path string, links ...*rules.Link) r
 	return rules.Test{Given: visitor.Given, Request: rules.TestRequest{Host: host, Path: path, IP: visitor.IP, Headers: visitor.Headers}}
 }
 
-var errUnwritable = errors.New("the request cannot be written on a command line")
+var (
+	errUnwritable = errors.New("the request cannot be written on a command line")
+	errNowhere    = errors.New("the pinned places contradict each other")
+)
+
+// isOnePlace guards against guesses, which change one variable and not its kin.
+func isOnePlace(given map[string]string) bool {
+	nation, pinned := given["country"]
+	if within, _, _ := strings.Cut(strings.ToUpper(given["subdivision"]), "-"); within != "" {
+		if pinned && !strings.EqualFold(nation, within) {
+			return false
+		}
+		nation = within
+	}
+	return nation == "" || given["continent"] == "" || strings.EqualFold(given["continent"], country.Continent(strings.ToUpper(nation)))
+}
 
 // Decide runs a test's request through the real evaluator. An error means that
 // it is no request, and not that a condition failed.
@@ -82,6 +109,9 @@ func (v *Solver) Decide(links rules.Finder, test *rules.Test) (rules.Decision, e
 				return rules.Decision{}, errUnwritable
 			}
 		}
+	}
+	if v.standard["country"] && !isOnePlace(test.Given) {
+		return rules.Decision{}, errNowhere
 	}
 	request, err := v.compiler.Request(test)
 	if err != nil {

@@ -38,7 +38,7 @@ func (d *differ) compare(r *route) {
 		}
 		if difference, ok := d.witness(l, r, m); ok {
 			d.told[key], d.result.Differences = true, append(d.result.Differences, difference)
-		} else if r.spelling == exact || !d.doubted[Doubt{Link: r.label()}] {
+		} else {
 			d.doubt(r, fmt.Sprintf("%s%s: may have had %s and now get %s, but no request was found that shows it",
 				l.Describe(m.set), r.scope(), m.groups[was].response, m.groups[now].response))
 		}
@@ -54,10 +54,10 @@ func fallsThrough(links [2]*rules.Link) bool {
 	return links[was] != nil && links[now] != nil && links[was].Slug() == rules.NotFoundSlug && links[now].Slug() == rules.NotFoundSlug
 }
 
+// doubt keeps the first reason for each link.
 func (d *differ) doubt(r *route, reason string) {
-	if doubt := (Doubt{r.label(), reason}); !d.doubted[doubt] {
-		d.doubted[doubt], d.doubted[Doubt{Link: doubt.Link}] = true, true
-		d.result.Unproven = append(d.result.Unproven, doubt)
+	if link := r.label(); !d.doubted[link] {
+		d.doubted[link], d.result.Unproven = true, append(d.result.Unproven, Doubt{link, reason})
 	}
 }
 

@@ -76,7 +76,7 @@ func Compare(compiler *rules.Compiler, before, after []*rules.Link, present time
 	d := &differ{
 		tables: [2]*rules.Table{rules.NewTable(before), rules.NewTable(after)},
 		solver: audience.NewSolver(compiler, present),
-		logics: map[logicKey]*logic{}, told: map[told]bool{}, doubted: map[Doubt]bool{},
+		logics: map[logicKey]*logic{}, told: map[told]bool{}, doubted: map[string]bool{},
 	}
 	d.result.differ = d
 	d.survey()
@@ -103,6 +103,6 @@ type differ struct {
 	touched []name
 	logics  map[logicKey]*logic
 	told    map[told]bool
-	doubted map[Doubt]bool
+	doubted map[string]bool
 	result  Result
 }

@@ -40,17 +40,18 @@ func TestDifferences(t *testing.T) {
 		"slug and alias":     {"a: {to: /x, aliases: [b]}", "b: {to: /x, aliases: [a]}", ""},
 		"no query to an app": {"a: {to: 'app:x'}", "a: {to: 'app:x', forward_query: false}", ""},
 
-		"one country":   {ruled("{os: android, country: DE}", ""), ruled("{os: android, country: [DE, AT]}", ""), "a: Android in AT: /x > /y\n"},
-		"weights":       {"a: {" + fmt.Sprintf(split, 50, 50) + "}", "a: {" + fmt.Sprintf(split, 80, 20) + "}", "a: everyone, buckets 50 to 80: /y > /x\n"},
-		"lost alias":    {"a: {to: /x, aliases: [b]}", "a: /x", "b: everyone: /x > \n"},
-		"forward_query": {"a: /x", "a: {to: /x, forward_query: [utm_*]}", "a: everyone: /x?other=1 > /x\n"},
-		"forward_path":  {"a: /x", "a: {to: /x, forward_path: true}", "a: everyone, at paths below the slug:  > /x/no-such-link-7f3a\n"},
-		"pattern":       {"a: /x", ruled(`'header("X") matches "^v[0-9]+$"'`, ""), "a: everyone, header(\"X\") matches \"^v[0-9]+$\": /x > /y\n"},
-		"never matches": {"a: /x", ruled(`'len(os) > 99'`, ""), "a?\n"},
-		"ambiguity":     {"ab: /x", "ab: /x, AB: /x", "AB: everyone, at other spellings of the slug: /x > \n"},
+		"one country":      {ruled("{os: android, country: DE}", ""), ruled("{os: android, country: [DE, AT]}", ""), "a: Android in AT: /x > /y\n"},
+		"weights":          {"a: {" + fmt.Sprintf(split, 50, 50) + "}", "a: {" + fmt.Sprintf(split, 80, 20) + "}", "a: visitors, buckets 50 to 80: /y > /x\n"},
+		"lost alias":       {"a: {to: /x, aliases: [b]}", "a: /x", "b: everyone: /x > \n"},
+		"forward_query":    {"a: /x", "a: {to: /x, forward_query: [utm_*]}", "a: everyone: /x?other=1 > /x\n"},
+		"forward_path":     {"a: /x", "a: {to: /x, forward_path: true}", "a: everyone, at paths below the slug:  > /x/no-such-link-7f3a\n"},
+		"pattern":          {"a: /x", ruled(`'header("X") matches "^v[0-9]+$"'`, ""), "a: visitors, header(\"X\") matches \"^v[0-9]+$\": /x > /y\n"},
+		"never matches":    {"a: /x", ruled(`'len(os) > 99'`, ""), "a?\n"},
+		"no such referrer": {ruled(`'referrer != ""'`, ""), ruled(`'referrer != "" && referrer_url != ""'`, ""), "a?\n"},
+		"ambiguity":        {"ab: /x", "ab: /x, AB: /x", "AB: everyone, at other spellings of the slug: /x > \n"},
 		"new hash": {"a: {" + fmt.Sprintf(split, 1, 1) + "}", "b: {aliases: [a], " + fmt.Sprintf(split, 1, 1) + "}",
-			"b: everyone, buckets 0 to 50:  > /x\nb: everyone, buckets 50 to 100:  > /y\n" +
-				"a: everyone, buckets 0 to 50, buckets 50 to 100 of the other link: /x > /y\na: everyone, buckets 50 to 100, buckets 0 to 50 of the other link: /y > /x\n"},
+			"b: visitors, buckets 0 to 50:  > /x\nb: visitors, buckets 50 to 100:  > /y\n" +
+				"a: visitors, buckets 0 to 50, buckets 50 to 100 of the other link: /x > /y\na: visitors, buckets 50 to 100, buckets 0 to 50 of the other link: /y > /x\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, before := load(t, []byte("links: {"+c.before+"}"))

@@ -76,20 +76,27 @@ func (r response) joined() response {
 	return r
 }
 
-// plainlyDiffers reports whether no request at all gets the same from both.
+// plainlyDiffers reports whether the responses differ whatever is inserted into
+// them. Parameters that an author wrote count, though a visitor can bring the same.
 func (r response) plainlyDiffers(other response) bool {
-	fixed := func(to string) string { // up to what a request or an encoding can change
-		end := strings.IndexFunc(to+"$", func(c rune) bool { return c > '~' || strings.ContainsRune("$?# ", c) })
-		return to[:end]
+	a, aWhole := r.fixed(r.rest != other.rest)
+	b, bWhole := other.fixed(r.rest != other.rest)
+	return r.status != other.status || r.lock != other.lock ||
+		aWhole && bWhole && a != b || !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a)
+}
+
+// fixed returns the destination up to what a request or an encoding can change.
+func (r response) fixed(pathVaries bool) (start string, whole bool) {
+	to := r.to
+	if end := strings.IndexAny(to+"?", "?#"); pathVaries {
+		to = strings.TrimSuffix(to[:end], "/")
+	} else if r.rest != "" {
+		to = strings.TrimSuffix(to[:end], "/") + to[end:]
 	}
-	a, b := fixed(r.to), fixed(other.to)
-	if r.status != other.status || r.lock != other.lock || !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a) {
-		return true
+	if end := strings.IndexFunc(to, func(c rune) bool { return c > '~' || c == '$' || c == ' ' }); end >= 0 {
+		return strings.TrimSuffix(to[:end], "/"), false
 	}
-	// A visitor's utm_* replaces the destination's, and other parameters can fill a gap.
-	aPath, _, _ := strings.Cut(r.to, "?")
-	bPath, _, _ := strings.Cut(other.to, "?")
-	return r.rest == "" && other.rest == "" && a == aPath && b == bPath && a != b
+	return to, !pathVaries
 }
 
 // note says what differs where the destinations do not show it.
