@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/arbitrary"
 	"github.com/turnout-edge/turnout/internal/diff"
+	"github.com/turnout-edge/turnout/internal/password"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
@@ -68,5 +69,20 @@ func TestDifferences(t *testing.T) {
 				t.Errorf("got\n%swant\n%s", &got, c.want)
 			}
 		})
+	}
+}
+
+func TestPasswordIsBehaviour(t *testing.T) {
+	locked := func(hash string) []*rules.Link {
+		_, links := load(t, []byte("links: {a: {to: /x, password_hash: '"+hash+"'}}"))
+		return links
+	}
+	_, open := load(t, []byte("links: {a: /x}"))
+	first, second := locked(password.Hash("one")), locked(password.Hash("two"))
+	if d := diff.Compare(compiler, first, open, arbitrary.Present).Differences; len(d) != 1 || !d[0].Before.Protected || d[0].After.Protected {
+		t.Errorf("removing the password gives %+v", d)
+	}
+	if d := diff.Compare(compiler, first, second, arbitrary.Present).Differences; len(d) != 1 || d[0].Note != "password_hash differs" {
+		t.Errorf("changing the password gives %+v", d)
 	}
 }

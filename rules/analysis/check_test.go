@@ -87,6 +87,12 @@ func TestWorkIsBounded(t *testing.T) {
 		first, pairs = append(first, fmt.Sprintf(`has_query("a%d")`, i)), append(pairs, fmt.Sprintf(`has_query("a%d") && has_query("b%d")`, i, i))
 	}
 	expect(t, loader, link("", append([]string{strings.Join(first, " && ")}, pairs...)...), "gave up")
+
+	ring := "links:\n"
+	for i := range 3000 {
+		ring += fmt.Sprintf("  l%d: /l%d\n", i, (i+1)%3000)
+	}
+	expect(t, loader, ring, "gave up looking for redirect loops")
 }
 
 // unopened is a plugin that has not been started.

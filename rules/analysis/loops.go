@@ -21,7 +21,7 @@ const (
 // evaluator does send some visitor.
 func (c *checker) loops() map[*rules.Link][]finding {
 	g := &graph{table: c.set.Table, stops: map[stopKey]*stop{}}
-	found, looping := map[*rules.Link][]finding{}, map[*rules.Link]bool{}
+	found, looping, abandoned := map[*rules.Link][]finding{}, map[*rules.Link]bool{}, map[*stop]bool{}
 	for _, entry := range c.set.Entries {
 		link := entry.Link
 		leadsBack := func(to string) bool { _, own := follow(g.table, link.Domain(), to); return own }
@@ -31,7 +31,7 @@ func (c *checker) loops() map[*rules.Link][]finding {
 	}
 	for _, start := range slices.SortedFunc(maps.Values(g.stops), func(a, b *stop) int { return a.order - b.order }) {
 		link := start.chain[0].Link
-		if looping[link] || found[link] != nil {
+		if looping[link] || found[link] != nil || abandoned[start.component] {
 			continue
 		}
 		search := &loopSearch{checker: c, start: start, onPath: map[*stop]bool{}}
@@ -41,7 +41,8 @@ func (c *checker) loops() map[*rules.Link][]finding {
 				looping[s.chain[0].Link] = true
 			}
 		} else if search.gaveUp {
-			found[link] = []finding{{"", "gave up looking for redirect loops through this link, which leads back to itself in too many ways"}}
+			abandoned[start.component] = true
+			found[link] = []finding{{"", "gave up looking for redirect loops among this link and those that lead back to it; there are too many ways round"}}
 		}
 	}
 	return found
