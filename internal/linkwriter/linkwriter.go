@@ -26,7 +26,15 @@ type Link struct {
 }
 
 // Write writes one document a domain, in the order of their first links.
-func Write(w io.Writer, links []Link) error {
+func Write(w io.Writer, links []Link) error { return write(writer{Writer: bufio.NewWriter(w)}, links) }
+
+// WriteWithDefaults is Write, but says once a document the settings that most
+// of its links share. The links answer the same; their Specs may differ.
+func WriteWithDefaults(w io.Writer, links []Link) error {
+	return write(writer{Writer: bufio.NewWriter(w), hoists: true}, links)
+}
+
+func write(out writer, links []Link) error {
 	var domains []string
 	byDomain := map[string][]Link{}
 	for _, link := range links {
@@ -35,7 +43,6 @@ func Write(w io.Writer, links []Link) error {
 		}
 		byDomain[link.Domain] = append(byDomain[link.Domain], link)
 	}
-	out := writer{Writer: bufio.NewWriter(w)}
 	if len(links) == 0 {
 		out.line("", "links: {}")
 	}
@@ -64,7 +71,8 @@ func Test(test rules.Test) (string, error) {
 
 type writer struct {
 	*bufio.Writer
-	err error
+	hoists bool
+	err    error
 }
 
 func (w *writer) line(indent, text string) { _, _ = w.WriteString(indent + text + "\n") } // Flush reports errors
@@ -72,6 +80,11 @@ func (w *writer) line(indent, text string) { _, _ = w.WriteString(indent + text 
 func (w *writer) document(domain string, links []Link) {
 	if domain != "" {
 		w.entry("", "domain", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: domain})
+	}
+	if w.hoists {
+		if defaults := hoist(links); defaults != nil {
+			w.link("", "defaults", Link{Spec: defaults})
+		}
 	}
 	if i := slices.IndexFunc(links, func(l Link) bool { return l.Slug == rules.NotFoundSlug }); i >= 0 {
 		w.link("", "not_found", links[i])

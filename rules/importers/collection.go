@@ -1,0 +1,158 @@
+package importers
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/turnout-edge/turnout/internal/detect"
+	"github.com/turnout-edge/turnout/internal/linkwriter"
+	"github.com/turnout-edge/turnout/rules"
+)
+
+// collection gathers the links of all files, and admits only what will load.
+type collection struct {
+	compiler *rules.Compiler
+	links    []linkwriter.Link
+	claims   map[address]claim
+	// routes become links only when all are known, since they overlap.
+	routes []*route
+	// announced is how many links an API said that it has; received, how many came.
+	announced, received int
+
+	losses []Loss
+	listed map[Loss]bool
+	notes  []string
+}
+
+// claim is the link that first took an address.
+type claim struct {
+	at   place
+	spec *rules.Spec
+}
+
+func newCollection() *collection {
+	return &collection{compiler: detect.Compiler(), claims: map[address]claim{}, listed: map[Loss]bool{}}
+}
+
+func (c *collection) lose(at place, format string, args ...any) {
+	loss := Loss{at.file, at.line, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "; ")}
+	if !c.listed[loss] {
+		c.listed[loss], c.losses = true, append(c.losses, loss)
+	}
+}
+
+func (c *collection) note(text string) {
+	if !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+	}
+}
+
+func (c *collection) full() bool { return len(c.links) > maxLinks }
+
+func (c *collection) finish() {
+	c.addRoutes()
+	if c.received < c.announced {
+		c.note(fmt.Sprintf("the service has %d links, but these files hold %d; fetch the other pages too", c.announced, c.received))
+	}
+}
+
+// draft is a link as a reader made it, not yet checked.
+type draft struct {
+	address
+	at   place
+	spec rules.Spec
+	// others are more addresses of the same link.
+	others  []address
+	comment string
+}
+
+// disable keeps a link whose protection cannot be carried over from opening up.
+func (c *collection) disable(d *draft, reason string) {
+	d.spec.Disabled, d.comment = true, "Disabled: "+reason
+	c.lose(d.at, "%s is imported disabled: %s", d.address, reason)
+}
+
+// add admits a link. Its other addresses become aliases, or links on their own domains.
+func (c *collection) add(d draft) {
+	if d.spec.To == "" && len(d.spec.Rules) == 0 {
+		c.lose(d.at, "%s is left out: it has no destination", d.address)
+		return
+	}
+	owners := map[string]*rules.Spec{}
+	for _, written := range append([]address{d.address}, d.others...) {
+		a, err := written.canonical()
+		if err == nil {
+			_, err = c.compiler.Compile(a.domain, a.slug, &d.spec)
+		}
+		switch first, taken := c.claims[a]; {
+		case err != nil:
+			c.lose(d.at, "%s is left out: %v", written, err)
+		case taken && !answersAlike(*first.spec, d.spec):
+			c.lose(d.at, "%s is left out: %s already has that slug, and answers differently", written, first.at)
+		case taken:
+			if first.spec != owners[a.domain] {
+				c.note("links that are given twice, and answer alike, are written once")
+			}
+		case owners[a.domain] != nil:
+			owner := owners[a.domain]
+			owner.Aliases, c.claims[a] = append(owner.Aliases, a.slug), claim{d.at, owner}
+		default:
+			spec := d.spec
+			owners[a.domain], c.claims[a] = &spec, claim{d.at, &spec}
+			c.links = append(c.links, linkwriter.Link{Domain: a.domain, Slug: a.slug, Spec: &spec, Comment: d.comment})
+		}
+	}
+}
+
+func answersAlike(a, b rules.Spec) bool {
+	a.Title, a.Tags, a.Aliases = b.Title, b.Tags, b.Aliases
+	return reflect.DeepEqual(a, b)
+}
+
+// checkRule says why a rule would not compile, so that it alone can be left out.
+func (c *collection) checkRule(rule rules.Rule) error {
+	_, err := c.compiler.Compile("", "rule", &rules.Spec{Rules: []rules.Rule{rule}})
+	if err != nil {
+		return fmt.Errorf("%s", strings.ReplaceAll(err.Error(), "rules[0].", ""))
+	}
+	return nil
+}
+
+// literal writes another service's URL so that nothing in it is a placeholder.
+func literal(url string) string { return strings.ReplaceAll(strings.TrimSpace(url), "${", "$${") }
+
+// require adds "key has one of these values" to a condition. A map has each key
+// once, so a repeated one goes under a double negation.
+func require(when *rules.When, key string, values ...string) {
+	for when.Terms[key] != nil {
+		if when.Not == nil {
+			when.Not = &rules.When{Not: &rules.When{}}
+		}
+		when = when.Not.Not
+	}
+	if when.Terms == nil {
+		when.Terms = map[string][]string{}
+	}
+	when.Terms[key] = values
+}
+
+// exclude adds "not this" to a condition. Nothing may be required after it.
+func exclude(when *rules.When, not rules.When) {
+	for when.Not != nil {
+		when = when.Not.Not
+	}
+	when.Not = &not
+}
+
+// split returns the items of a list in one piece of text, without blank ones.
+func split(text, separators string) []string {
+	var items []string
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}

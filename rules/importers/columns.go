@@ -1,0 +1,87 @@
+package importers
+
+import "slices"
+
+// column is what a column of a CSV file means.
+type column int
+
+const (
+	slugColumn column = iota
+	shortLinkColumn
+	destinationColumn
+	domainColumn
+	aliasColumn
+	titleColumn
+	tagsColumn
+	archivedColumn
+	statusColumn
+	startsColumn
+	expiresColumn
+	passwordColumn
+	disabledColumn
+	enabledColumn
+	columnKinds
+)
+
+// headings names each column, the surest name first.
+var headings = [columnKinds][]string{
+	slugColumn:        {"slug", "shortcode", "keyword", "backhalf", "key", "path", "source", "from", "alias", "code"},
+	shortLinkColumn:   {"shortlink", "shorturl", "bitlink", "sourceurl", "oldurl", "link"},
+	destinationColumn: {"destinationurl", "longurl", "originalurl", "targeturl", "newurl", "destination", "target", "to", "url"},
+	domainColumn:      {"domain", "host"},
+	aliasColumn:       {"customlink", "customlinks", "custombitlink", "custombitlinks", "aliases"},
+	titleColumn:       {"title", "description"},
+	tagsColumn:        {"tags", "tag"},
+	archivedColumn:    {"archived"},
+	statusColumn:      {"statuscode", "status"},
+	startsColumn:      {"starts", "startsat", "validsince", "validfrom"},
+	expiresColumn:     {"expires", "expiresat", "expiry", "expiration", "expirationdate", "validuntil"},
+	passwordColumn:    {"password"},
+	disabledColumn:    {"disabled"},
+	enabledColumn:     {"enabled", "active"},
+}
+
+// statistics are columns that have no bearing on where a visitor goes.
+var statistics = []string{"", "id", "clicks", "visits", "hits", "engagements", "created", "createdat", "datecreated", "updatedat", "timestamp", "ip"}
+
+// layout has the index of each column, or -1.
+type layout [columnKinds]int
+
+func layoutOf(header row) (l layout) {
+	names := make([]string, len(header.cells))
+	for i, cell := range header.cells {
+		names[i] = heading(cell)
+	}
+	for kind, known := range headings {
+		l[kind] = -1
+		for _, name := range known {
+			if l[kind] < 0 {
+				l[kind] = slices.Index(names, name)
+			}
+		}
+	}
+	// "link" and "url" are whichever end the other columns leave open.
+	if link := slices.Index(names, "link"); !l.has(destinationColumn) && l.has(slugColumn) && link == l[shortLinkColumn] {
+		l[destinationColumn], l[shortLinkColumn] = link, -1
+	}
+	if url := slices.Index(names, "url"); !l.has(slugColumn) && !l.has(shortLinkColumn) && url != l[destinationColumn] {
+		l[shortLinkColumn] = url
+	}
+	return l
+}
+
+func (l layout) has(kind column) bool { return l[kind] >= 0 }
+
+func (l layout) complete() bool {
+	return l.has(destinationColumn) && (l.has(slugColumn) || l.has(shortLinkColumn))
+}
+
+// unread returns the headings that might have meant something.
+func (l layout) unread(header row) (names []string) {
+	for i, cell := range header.cells {
+		if !slices.Contains(l[:], i) && !slices.Contains(statistics, heading(cell)) {
+			names = append(names, cell)
+		}
+	}
+	return names
+}

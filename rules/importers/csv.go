@@ -1,0 +1,93 @@
+package importers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turnout-edge/turnout/rules"
+)
+
+func readCSV(c *collection, src source) error {
+	header, separator := src.findRow(func(r row) bool { return layoutOf(r).complete() })
+	if separator == 0 {
+		return fmt.Errorf("%s: no header in the first %d rows names both a short link and a destination; add one such as slug,url", src.name, headRows)
+	}
+	l := layoutOf(header)
+	c.noteColumns(header, l)
+	for r := range src.rows(separator) {
+		switch {
+		case r.at.line < header.at.line && strings.Contains(r.cell(l[destinationColumn]), "://"):
+			c.lose(r.at, "the row is left out: it stands above the header")
+		case r.at.line <= header.at.line || slices.Equal(r.cells, header.cells): // joined pages repeat it
+		case c.readable(r, len(header.cells)):
+			c.addRow(r, l)
+		}
+	}
+	return nil
+}
+
+func (c *collection) noteColumns(header row, l layout) {
+	if unread := l.unread(header); unread != nil {
+		c.note(fmt.Sprintf("%s: these columns are not read: %q", header.at, unread))
+	}
+	switch heading(header.cell(max(l[slugColumn], l[shortLinkColumn]))) {
+	case "shortcode", "shorturl":
+		c.note("Shlink's CSV holds no redirect rules or expiry, so none are imported; its JSON does: see the format shlink")
+	case "shortlink":
+		c.note("Dub's CSV holds no targeting rules, expiry or passwords, so none are imported; add them by hand")
+	case "keyword", "bitlink", "link":
+		if !l.has(statusColumn) {
+			c.note("the file has no status column, so its links answer 302; for 301, add defaults: {status: 301}")
+		}
+	}
+}
+
+func (c *collection) addRow(r row, l layout) {
+	cell := func(kind column) string { return r.cell(l[kind]) }
+	d := draft{address: rowAddress(r, l), at: r.at, spec: rules.Spec{
+		To: literal(cell(destinationColumn)), Title: cell(titleColumn), Tags: split(cell(tagsColumn), "|,"),
+		Starts: cell(startsColumn), Expires: cell(expiresColumn),
+	}}
+	for _, alias := range split(cell(aliasColumn), "|, \n") {
+		other := shortLink(alias)
+		other.domain = cmp.Or(other.domain, d.domain)
+		d.others = append(d.others, other)
+	}
+	if archived, known := truth(cell(archivedColumn)); archived || !known {
+		d.spec.Tags = append(d.spec.Tags, archivedTag)
+	}
+	if set, known := truth(cell(passwordColumn)); set || !known {
+		c.disable(&d, passwordReason)
+	}
+	for _, kind := range []column{disabledColumn, enabledColumn} {
+		if value, known := truth(cell(kind)); !known {
+			c.disable(&d, fmt.Sprintf("%q is neither true nor false", cell(kind)))
+		} else if cell(kind) != "" && value == (kind == disabledColumn) {
+			d.spec.Disabled = true
+		}
+	}
+	if status, err := strconv.Atoi(cell(statusColumn)); err == nil {
+		d.spec.Status = status
+	} else if !slices.Contains([]string{"", "active", "enabled", archivedTag}, strings.ToLower(cell(statusColumn))) {
+		c.disable(&d, fmt.Sprintf("its status %q is not one such as 301 or 302", cell(statusColumn)))
+	}
+	c.add(d)
+}
+
+func rowAddress(r row, l layout) address {
+	a := shortLink(r.cell(l[shortLinkColumn]))
+	if slug := r.cell(l[slugColumn]); slug != "" {
+		own := pathLink(slug)
+		if a.slug = own.slug; own.domain != "" || l.has(domainColumn) {
+			a.domain = own.domain
+		}
+	}
+	// Shlink writes its default domain as nothing, or as DEFAULT.
+	if domain := r.cell(l[domainColumn]); domain != "" && domain != "DEFAULT" {
+		_, a.domain, _ = cutURL(domain)
+	}
+	return a
+}

@@ -1,0 +1,126 @@
+// Package importers turns the exports of other link services into a link file.
+package importers
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/turnout-edge/turnout/internal/linkwriter"
+	"github.com/turnout-edge/turnout/internal/suggest"
+)
+
+const (
+	maxInput  = 64 << 20
+	maxOutput = 128 << 20 // the most that a link file may hold
+	maxLinks  = 1_000_000
+)
+
+// readers has a function for each format. It fails only if a file is not in that format at all.
+var readers = map[string]func(*collection, source) error{
+	"csv": readCSV, "netlify": readNetlify, "cloudflare": readCloudflare,
+	"shlink": readShlink, "bitly": readBitly, "kutt": readKutt,
+}
+
+// Formats returns the names of the formats that Import reads.
+func Formats() []string { return slices.Sorted(maps.Keys(readers)) }
+
+// File is one export, or one page of it. Name is used only in messages.
+type File struct {
+	Name    string
+	Content io.Reader
+}
+
+// Report says what became of an import.
+type Report struct {
+	// Links is how many were written.
+	Links int
+	// Losses is what could not be carried over, in the order of the input.
+	Losses []Loss
+	// Notes is what to know about the import as a whole.
+	Notes []string
+}
+
+// Loss is something in the input that the link file does not do.
+type Loss struct {
+	File   string
+	Line   int
+	Reason string
+}
+
+func (l Loss) String() string { return fmt.Sprintf("%s:%d: %s", l.File, l.Line, l.Reason) }
+
+// Import writes one link file with the links of all the files. The link file
+// always loads. If a file cannot be read as that format, nothing is written.
+func Import(w io.Writer, format string, files ...File) (Report, error) {
+	read := readers[format]
+	if read == nil {
+		return Report{}, fmt.Errorf("unknown format %q%s", format, suggest.Hint(format, Formats()))
+	}
+	c, fileOrder := newCollection(), map[string]int{}
+	for i, file := range files {
+		fileOrder[file.Name] = i
+		src, err := decode(file)
+		if err == nil {
+			err = read(c, src)
+		}
+		if err != nil {
+			return Report{}, err
+		}
+	}
+	if c.finish(); c.full() {
+		return Report{}, errors.New("an import makes at most 1,000,000 links; import the files apart")
+	}
+	var text bytes.Buffer
+	if err := linkwriter.WriteWithDefaults(&text, c.links); err != nil {
+		return Report{}, err
+	}
+	if text.Len() > maxOutput {
+		return Report{}, errors.New("the link file would be past its limit of 128 MiB; import the files apart")
+	}
+	slices.SortStableFunc(c.losses, func(a, b Loss) int {
+		return cmp.Or(cmp.Compare(fileOrder[a.File], fileOrder[b.File]), cmp.Compare(a.Line, b.Line))
+	})
+	_, err := text.WriteTo(w)
+	return Report{len(c.links), c.losses, c.notes}, err
+}
+
+// source is a file as text.
+type source struct{ name, text string }
+
+// place is a line of the input.
+type place struct {
+	file string
+	line int
+}
+
+func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
+
+func decode(file File) (source, error) {
+	data, err := io.ReadAll(io.LimitReader(file.Content, maxInput+1))
+	if len(data) > maxInput {
+		return source{}, fmt.Errorf("%s: a file to import is at most 64 MiB; split it", file.Name)
+	}
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return source{}, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	text, at := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), place{file: file.Name}
+	for line := range strings.Lines(text) {
+		if at.line++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+			return source{}, fmt.Errorf("%s: this is not UTF-8 text; save the file as UTF-8 (in a spreadsheet, as CSV UTF-8)", at)
+		}
+	}
+	return source{file.Name, text}, nil
+}

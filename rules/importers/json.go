@@ -1,0 +1,110 @@
+package importers
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/turnout-edge/turnout/internal/instant"
+)
+
+const (
+	archivedTag    = "archived"
+	passwordReason = "its password is not carried over; set password_hash (see turnout hash-password), then remove disabled"
+)
+
+// pages walks an API's answers token by token, because only that tells each item's line.
+type pages struct {
+	*collection
+	src     source
+	decoder *json.Decoder
+	// line is the line of the text at offset.
+	line, offset int
+	found        bool
+	item         func(place) error
+}
+
+// eachItem visits the items of the array at a path of keys. The file may hold
+// several answers in a row, or the bare array.
+func eachItem[T any](c *collection, src source, path []string, visit func(place, T)) error {
+	p := &pages{collection: c, src: src, decoder: json.NewDecoder(strings.NewReader(src.text)), line: 1}
+	p.item = func(at place) error {
+		var item T
+		err := p.decoder.Decode(&item)
+		if fault, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			c.lose(at, "the link is left out: %s cannot be a JSON %s", strings.TrimSpace("its "+fault.Field), fault.Value)
+			return nil
+		} else if err == nil {
+			visit(at, item)
+		}
+		return err
+	}
+	var err error
+	for err == nil && strings.TrimSpace(src.text[p.decoder.InputOffset():]) != "" {
+		err = p.value(path)
+	}
+	switch {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%s: the JSON breaks off here; fetch the file again", p.here())
+	case err != nil:
+		return fmt.Errorf("%s: %w", p.here(), err)
+	case !p.found:
+		return fmt.Errorf("%s: there is no array %s; is this the right format, and the answer to a call that succeeded?", src.name, strings.Join(path, "."))
+	}
+	return nil
+}
+
+// here returns where the next value begins.
+func (p *pages) here() place {
+	next := len(p.src.text) - len(strings.TrimLeft(p.src.text[p.decoder.InputOffset():], ", \t\n"))
+	p.line, p.offset = p.line+strings.Count(p.src.text[p.offset:next], "\n"), next
+	return place{p.src.name, p.line}
+}
+
+func (p *pages) value(path []string) error {
+	opening, err := p.decoder.Token()
+	isArray := opening == json.Delim('[')
+	if err == nil && !isArray && (opening != json.Delim('{') || len(path) == 0) {
+		return errors.New("expected a list of links here")
+	}
+	for p.found = p.found || isArray; err == nil && p.decoder.More(); {
+		if isArray {
+			p.received++
+			err = p.item(p.here())
+		} else {
+			err = p.member(path)
+		}
+	}
+	if err == nil {
+		_, err = p.decoder.Token()
+	}
+	return err
+}
+
+func (p *pages) member(path []string) error {
+	key, err := p.decoder.Token()
+	if err != nil {
+		return err
+	}
+	if key == path[0] {
+		return p.value(path[1:])
+	}
+	var value json.RawMessage
+	err = p.decoder.Decode(&value)
+	var pagination struct{ TotalItems int }
+	if key == "total" && json.Unmarshal(value, &pagination.TotalItems) == nil || key == "pagination" && json.Unmarshal(value, &pagination) == nil {
+		p.announced = max(p.announced, pagination.TotalItems)
+	}
+	return err
+}
+
+// moment writes an API's time as RFC 3339. What is no time is left for the compiler to refuse.
+func moment(text string) string {
+	if written, err := instant.Parse(text); err == nil {
+		return written.Start(time.UTC).Format(time.RFC3339Nano)
+	}
+	return text
+}
