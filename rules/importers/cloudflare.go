@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"strconv"
 	"strings"
 )
 
@@ -49,8 +48,8 @@ func (c *collection) addBulkRedirect(r row) error {
 			return fmt.Errorf("%q in column %d is neither TRUE nor FALSE", r.cell(i), i+1)
 		}
 	}
-	status, err := strconv.Atoi(cmp.Or(r.cell(statusCell), "301"))
-	if err != nil || status < http.StatusMovedPermanently || status > http.StatusPermanentRedirect {
+	status, ok := wholeNumber(cmp.Or(r.cell(statusCell), "301"))
+	if !ok || status < http.StatusMovedPermanently || status > http.StatusPermanentRedirect {
 		return fmt.Errorf("%q is not a redirect's status", r.cell(statusCell))
 	}
 	scheme, host, path := cutURL(r.cell(sourceCell))

@@ -1,6 +1,7 @@
 package importers
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -16,6 +17,8 @@ type collection struct {
 	compiler *rules.Compiler
 	links    []linkwriter.Link
 	claims   map[address]claim
+	// size counts links and rules, since overlapping routes multiply both.
+	size int
 	// routes become links only when all are known, since they overlap.
 	routes []*route
 	// announced is how many links an API said that it has; received, how many came.
@@ -49,7 +52,7 @@ func (c *collection) note(text string) {
 	}
 }
 
-func (c *collection) full() bool { return len(c.links) > maxLinks }
+func (c *collection) full() bool { return c.size > maxLinks }
 
 func (c *collection) finish() {
 	c.addRoutes()
@@ -80,6 +83,7 @@ func (c *collection) add(d draft) {
 		c.lose(d.at, "%s is left out: it has no destination", d.address)
 		return
 	}
+	d.spec.Title, c.size = strings.TrimSpace(d.spec.Title), c.size+1+len(d.spec.Rules)
 	owners := map[string]*rules.Spec{}
 	for _, written := range append([]address{d.address}, d.others...) {
 		a, err := written.canonical()
@@ -115,7 +119,7 @@ func answersAlike(a, b rules.Spec) bool {
 func (c *collection) checkRule(rule rules.Rule) error {
 	_, err := c.compiler.Compile("", "rule", &rules.Spec{Rules: []rules.Rule{rule}})
 	if err != nil {
-		return fmt.Errorf("%s", strings.ReplaceAll(err.Error(), "rules[0].", ""))
+		return errors.New(strings.ReplaceAll(err.Error(), "rules[0].", ""))
 	}
 	return nil
 }

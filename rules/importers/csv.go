@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/turnout-edge/turnout/rules"
@@ -69,7 +68,7 @@ func (c *collection) addRow(r row, l layout) {
 			d.spec.Disabled = true
 		}
 	}
-	if status, err := strconv.Atoi(cell(statusColumn)); err == nil {
+	if status, ok := wholeNumber(cell(statusColumn)); ok {
 		d.spec.Status = status
 	} else if !slices.Contains([]string{"", "active", "enabled", archivedTag}, strings.ToLower(cell(statusColumn))) {
 		c.disable(&d, fmt.Sprintf("its status %q is not one such as 301 or 302", cell(statusColumn)))

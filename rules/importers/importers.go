@@ -78,7 +78,7 @@ func Import(w io.Writer, format string, files ...File) (Report, error) {
 		}
 	}
 	if c.finish(); c.full() {
-		return Report{}, errors.New("an import makes at most 1,000,000 links; import the files apart")
+		return Report{}, errors.New("an import makes at most 1,000,000 links and rules; import the files apart")
 	}
 	var text bytes.Buffer
 	if err := linkwriter.WriteWithDefaults(&text, c.links); err != nil {
@@ -121,6 +121,9 @@ func decode(file File) (source, error) {
 		if at.line++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return source{}, fmt.Errorf("%s: this is not UTF-8 text; save the file as UTF-8 (in a spreadsheet, as CSV UTF-8)", at)
 		}
+	}
+	if strings.TrimSpace(text) == "" {
+		return source{}, fmt.Errorf("%s is empty; did the export fail?", file.Name)
 	}
 	return source{file.Name, text}, nil
 }

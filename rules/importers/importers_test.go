@@ -116,10 +116,11 @@ func TestUnreadableFilesWriteNothing(t *testing.T) {
 		{"csv", "a,https://example.com\n", "add one such as slug,url"},
 		{"csv", "slug,url\ncaf\xe9,/x\n", "in:2: this is not UTF-8"},
 		{"csv", strings.Repeat("a", 64<<20+1), "at most 64 MiB"},
+		{"netlify", "\n", "in is empty"},
 		{"cloudflare", "hello\n", "SOURCE_URL,TARGET_URL"},
 		{"bitly", `{"message": "FORBIDDEN"}`, "there is no array links"},
 		{"bitly", "{\"links\": [\n{\"id\": \"bit.ly/a\"", "in:2: the JSON breaks off"},
-		{"kutt", "<html>", "in:1: invalid character"},
+		{"kutt", "<html>", "in:1: not the JSON"},
 		{"shlink", `{"shortUrls": {"data": 7}}`, "expected a list of links"},
 	} {
 		if out, _, err := importText(c.format, c.text); out != "" || err == nil || !strings.Contains(err.Error(), c.want) {

@@ -50,7 +50,7 @@ func eachItem[T any](c *collection, src source, path []string, visit func(place,
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%s: the JSON breaks off here; fetch the file again", p.here())
 	case err != nil:
-		return fmt.Errorf("%s: %w", p.here(), err)
+		return fmt.Errorf("%s: not the JSON of this format: %w", p.here(), err)
 	case !p.found:
 		return fmt.Errorf("%s: there is no array %s; is this the right format, and the answer to a call that succeeded?", src.name, strings.Join(path, "."))
 	}

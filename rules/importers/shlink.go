@@ -27,7 +27,7 @@ type shortURL struct {
 
 type shlinkRule struct {
 	LongURL    string
-	Priority   int
+	Priority   float64
 	Conditions []shlinkCondition
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -97,6 +98,12 @@ func heading(cell string) string {
 		}
 		return -1
 	}, cell)
+}
+
+// wholeNumber also reads 301.0, which data tools write once a column has a gap.
+func wholeNumber(cell string) (int, bool) {
+	number, err := strconv.ParseFloat(cell, 64)
+	return int(number), err == nil && number == float64(int(number))
 }
 
 // truth reads a yes or no as spreadsheets write it. An empty cell is no.
