@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -14,23 +15,44 @@ import (
 //go:embed starter.yaml
 var starter []byte
 
+const (
+	schemaFile = "turnout.schema.json"
+	modeline   = "# yaml-language-server: $schema=./" + schemaFile + "\n"
+)
+
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FOLDER]",
-		Short: "Write a first link file, with tests",
+		Short: "Write a first link file, with tests and a schema for editors",
 		Args:  needs(0, 1, "at most one folder"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			path := filepath.Join(append(args, "links.yaml")...)
 			if len(args) == 1 && (filepath.Ext(args[0]) == ".yaml" || filepath.Ext(args[0]) == ".yml") {
 				path = args[0]
 			}
-			if err := create(path, starter); err != nil {
+			if err := create(path, append([]byte(modeline), starter...)); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.stdout, "Wrote %s. Next:\n\n  turnout test %[1]s\n  turnout serve %[1]s\n", path)
+			schemaPath := filepath.Join(filepath.Dir(path), schemaFile)
+			if err := a.createSchema(schemaPath); err != nil {
+				return err
+			}
+			fmt.Fprintf(a.stdout, "Wrote %s. Editors read its schema from %s. Next:\n\n  turnout test %[1]s\n  turnout play %[1]s\n  turnout serve %[1]s\n", path, schemaPath)
 			return nil
 		},
 	}
+}
+
+// createSchema leaves one that is already there: other link files may use it.
+func (a *app) createSchema(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	var text bytes.Buffer
+	if err := a.writeSchema(&text); err != nil {
+		return err
+	}
+	return create(path, text.Bytes())
 }
 
 // create writes a new file, and never over an old one.

@@ -1,0 +1,72 @@
+package cmd
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnout-edge/turnout/internal/suggest"
+	"github.com/turnout-edge/turnout/rules/importers"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	formats := importers.Formats()
+	return &cobra.Command{
+		Use:   "import FORMAT FILE...",
+		Short: "Turn another service's export into a link file",
+		Long: "Writes a link file to standard output. FORMAT is one of " + strings.Join(formats, ", ") + "; the FILE - is standard input.\n" +
+			"Whatever cannot be carried over is listed with its line and reason, and the exit code is then 1.",
+		Example: "  turnout import csv export.csv > links.yaml\n  turnout import bitly page-*.json > links.yaml",
+		Args:    needs(2, -1, "a format ("+strings.Join(formats, ", ")+") and one or more files"),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				return formats, cobra.ShellCompDirectiveNoFileComp
+			}
+			return nil, cobra.ShellCompDirectiveDefault
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			format := strings.ToLower(args[0])
+			if !slices.Contains(formats, format) {
+				return usagef("unknown format %q%s", args[0], suggest.Hint(format, formats))
+			}
+			return a.importFiles(format, args[1:])
+		},
+	}
+}
+
+func (a *app) importFiles(format string, names []string) error {
+	files := make([]importers.File, len(names))
+	for i, name := range names {
+		if files[i] = (importers.File{Name: "stdin", Content: a.stdin}); name == "-" {
+			continue
+		}
+		file, err := os.Open(name) //nolint:gosec // the user names the file
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		files[i] = importers.File{Name: name, Content: file}
+	}
+	result, err := importers.Import(a.stdout, format, files...)
+	if err != nil {
+		return err
+	}
+	messages := bufio.NewWriter(a.stderr)
+	defer messages.Flush()
+	for _, loss := range result.Losses {
+		fmt.Fprintln(messages, loss)
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintln(messages, "note:", note)
+	}
+	if len(result.Losses) > 0 {
+		fmt.Fprintf(messages, "links imported: %d; not carried over: %d\n", result.Links, len(result.Losses))
+		return errReported
+	}
+	fmt.Fprintf(messages, "links imported: %d\n", result.Links)
+	return nil
+}
