@@ -77,5 +77,10 @@ func (a *app) apply(ctx context.Context, host *runtime.Host, paths []string, job
 	if err := job.Plan(ctx); err != nil {
 		return 0, err
 	}
+	if job.DryRun {
+		if err := job.PrintEffect(ctx, paths); err != nil {
+			return 0, err
+		}
+	}
 	return job.Commit(ctx)
 }

@@ -42,6 +42,7 @@ func TestApply(t *testing.T) {
 	}
 
 	second := links(t, "links: {a: {to: /a2, aliases: [see]}, c: /c1}") // the alias moves
+	wantText(t, wantExit(t, f, 0, "apply", "--dry-run", "--prune", "--token", testserver.ReadToken, second), "was /a1, now /a2", "was /b1, now 404")
 	wantText(t, wantExit(t, f, 0, "apply", "--wait", second), "2 to update, 0 to delete", "--prune")
 	wantText(t, wantExit(t, f, 0, "apply", "--wait", "--prune", second), "- b\n", "1 to delete")
 	for _, pop := range pops {
