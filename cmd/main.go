@@ -80,6 +80,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 		if err := a.applySettings(command); err != nil {
 			return err
 		}
+		if _, isServer := command.Annotations[serverMark]; isServer {
+			a.respectMemoryLimit()
+		}
 		err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups())
 		began = err == nil
 		return err

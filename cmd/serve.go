@@ -17,8 +17,8 @@ import (
 	"github.com/turnout-edge/turnout/runtime"
 )
 
-// stopTimeout fits within the 30 seconds that Kubernetes allows by default.
-const stopTimeout = 25 * time.Second
+// stopTimeout, with a drain, fits within the 30 seconds that Kubernetes allows by default.
+const stopTimeout = 20 * time.Second
 
 // gcPercent is half of Go's default. Redirects make no garbage, so collecting
 // sooner costs little, and --l1-size allows for this much.
@@ -27,6 +27,7 @@ const gcPercent = 50
 func (a *app) serveCommand() *cobra.Command {
 	var options runtime.Options
 	var proxies []string
+	var drain time.Duration
 	command := &cobra.Command{
 		Use:   "serve PATH... | serve --origin URL",
 		Short: "Serve redirects",
@@ -38,7 +39,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if options.TrustedProxies, err = parseProxies(proxies); err != nil {
 				return err
 			}
-			return a.serve(command.Context(), options)
+			return a.serve(command.Context(), options, drain)
 		},
 	}
 	flags := command.Flags()
@@ -49,6 +50,8 @@ func (a *app) serveCommand() *cobra.Command {
 		"a `CIDR` whose X-Forwarded-For is believed, or none; repeatable")
 	flags.StringArrayVar(&options.Clicks, "clicks", []string{"file:clicks.jsonl"},
 		"a `SINK` for clicks: file:PATH, stdout, kafka://HOST:PORT/TOPIC or none; repeatable")
+	flags.DurationVar(&drain, "drain", 2*time.Second, "after SIGTERM, keep serving for this long while /readyz fails")
+	flags.BoolVar(&options.SharePort, "reuse-port", false, "share --listen with another process, to upgrade without a gap (Linux)")
 	a.pluginFlags(command, func(runtime.Plugin) bool { return true })
 	serverSettings(command)
 	return command
@@ -69,36 +72,51 @@ func parseProxies(written []string) ([]netip.Prefix, error) {
 	return networks, nil
 }
 
-func (a *app) serve(ctx context.Context, options runtime.Options) error {
-	hangups := make(chan os.Signal, 1)
-	signal.Notify(hangups, syscall.SIGHUP)
-	defer signal.Stop(hangups)
+func (a *app) serve(ctx context.Context, options runtime.Options, drain time.Duration) error {
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, syscall.SIGHUP)
+	defer signal.Stop(signals)
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe behind --clicks stdout must not end the server
-	running, release := untilStopped(ctx)
-	defer release()
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-
-	server, err := runtime.Start(running, a.plugins, options)
+	server, err := runtime.Start(ctx, a.plugins, options)
 	if err != nil {
 		return err
 	}
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	a.log.Info("serving", "listen", server.Addr(), "admin", server.AdminAddr(), "pop", options.POP)
-	for err == nil && running.Err() == nil {
-		select {
-		case <-hangups:
-			server.Reload()
-		case <-server.Done():
-			err = errors.New("the public port closed")
-		case <-running.Done():
-		}
-	}
-	release()
+	err = a.await(server, signals, drain)
+	signal.Reset(os.Interrupt, syscall.SIGTERM) // another one ends the process at once
 	a.log.Info("stopping")
 	stopping, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
 	return errors.Join(err, server.Stop(stopping))
+}
+
+// await returns when it is time to stop. SIGTERM comes from a supervisor, whose
+// load balancer needs time to notice; SIGINT comes from a person.
+func (a *app) await(server *runtime.Server, signals <-chan os.Signal, drain time.Duration) error {
+	var drained <-chan time.Time
+	for {
+		select {
+		case <-server.Done():
+			return errors.New("the public port closed")
+		case <-drained:
+			return nil
+		case received := <-signals:
+			switch {
+			case received == syscall.SIGHUP:
+				server.Reload()
+			case received == os.Interrupt || drained != nil:
+				return nil
+			default:
+				a.log.Info("draining", "for", drain)
+				server.Drain()
+				drained = time.After(drain)
+			}
+		}
+	}
 }
 
 // untilStopped returns a context that SIGINT or SIGTERM ends. Once it is

@@ -42,7 +42,9 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 			queue.Add(click)
 		}
 	}
-	s.workers.Put(w)
+	if s.workers.Put(w); s.stopping.Load() {
+		ctx.SetConnectionClose()
+	}
 	s.metrics.observe(ctx.Response.StatusCode(), tier, time.Since(ctx.Time()))
 }
 

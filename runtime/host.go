@@ -23,7 +23,9 @@ type Options struct {
 	Paths []string
 	// Listen and Admin are addresses; an empty Admin opens no admin port.
 	Listen, Admin string
-	POP           string
+	// SharePort lets another process listen on Listen too. It needs Linux.
+	SharePort bool
+	POP       string
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
 	// Clicks names the sinks, each as NAME or NAME:TARGET.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/internal/admin"
+	"github.com/turnout-edge/turnout/internal/port"
 	"github.com/turnout-edge/turnout/origin"
 )
 
@@ -98,13 +99,11 @@ func (s *Server) openLinks(ctx context.Context) error {
 }
 
 func (s *Server) listen(ctx context.Context) (err error) {
-	// Keep-alive probes cost four system calls a connection; the timeouts do their job.
-	config := net.ListenConfig{KeepAlive: -1}
-	if s.listener, err = config.Listen(ctx, "tcp", s.host.Listen); err != nil {
+	if s.listener, err = port.Listen(ctx, s.host.Listen, s.host.SharePort); err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
 	if s.host.Admin != "" {
-		if s.admin, err = admin.Listen(ctx, s.host.Admin, admin.NewMux(s.host.Metrics, s.readiness)); err != nil {
+		if s.admin, err = admin.Listen(ctx, s.host.Admin, s.adminRoutes()); err != nil {
 			return errors.Join(err, s.listener.Close())
 		}
 	}
@@ -123,22 +122,6 @@ func (s *Server) listen(ctx context.Context) (err error) {
 		}
 	}()
 	return nil
-}
-
-func (s *Server) readiness() (string, bool) {
-	if s.stopping.Load() {
-		return "stopping", false
-	}
-	var degraded []string
-	for _, state := range s.host.states {
-		if text := state(); text != "" {
-			degraded = append(degraded, text)
-		}
-	}
-	if degraded != nil {
-		return "degraded: " + strings.Join(degraded, "; "), true
-	}
-	return "ready", true
 }
 
 // Addr returns the address of the public port.
@@ -162,9 +145,17 @@ func (s *Server) Reload() {
 	}
 }
 
-// Stop drains requests and then clicks, for as long as ctx allows, and stops the plugins.
+// Drain fails readiness, and asks each client to reconnect, while the server
+// goes on serving. Call it some seconds before Stop, so that traffic has moved.
+func (s *Server) Drain() { s.stopping.Store(true) }
+
+// Stop finishes requests and then clicks, for as long as ctx allows, and stops the plugins.
 func (s *Server) Stop(ctx context.Context) error {
-	s.stopping.Store(true)
+	if s.Drain(); s.host.SharePort {
+		if err := port.Leave(s.listener); err != nil {
+			s.host.Log.Warn("connections that are waiting may be reset", "error", err)
+		}
+	}
 	// A slow client must not use up the time that clicks need.
 	requests, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

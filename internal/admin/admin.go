@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -30,10 +31,14 @@ func NewRegistry() *prometheus.Registry {
 // Readiness returns a line about the process's state, and whether it should get traffic.
 type Readiness func() (state string, ready bool)
 
-// NewMux returns the routes of an admin port: /healthz, /readyz and /metrics.
+// NewMux returns the routes of an admin port: /healthz, /readyz, /metrics and /debug/pprof/.
 func NewMux(registry *prometheus.Registry, readiness Readiness) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
+	// Not pprof's cmdline, which would show a token that was given as a flag.
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		state, ready := readiness()

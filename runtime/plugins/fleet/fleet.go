@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -60,6 +61,10 @@ func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, er
 		return nil, fmt.Errorf("%w: --l1-ttl, --l2-ttl and --max-stale are above zero", runtime.ErrUsage)
 	case len(host.Paths) > 0:
 		return nil, fmt.Errorf("%w: links come from one place; give either PATH or --origin", runtime.ErrUsage)
+	}
+	if room := debug.SetMemoryLimit(-1) / 2; o.L1Size > room {
+		o.L1Size = room
+		host.Log.Warn("--l1-size is cut to half of the memory limit", "bytes", room)
 	}
 	var err error
 	if p.client, err = client.New(p.origin); err != nil {
