@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/crypto/argon2"
@@ -21,7 +22,14 @@ const (
 	maxBcryptCost = 14
 )
 
+// MaxBytes is the length of the longest password.
+const MaxBytes = 1024
+
 const argonFormat = "v=19$m=%d,t=%d,p=%d"
+
+// bcryptFormat is stricter than the library, which takes a hash that was cut
+// short and then matches no password.
+var bcryptFormat = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
 
 var (
 	errFormat = errors.New("this is not an argon2id or bcrypt hash; make one with `turnout hash-password`")
@@ -51,7 +59,7 @@ func CheckHash(hash string) error {
 	}
 	cost, err := bcrypt.Cost([]byte(hash))
 	switch {
-	case err != nil:
+	case err != nil || !bcryptFormat.MatchString(hash):
 		return errFormat
 	case cost > maxBcryptCost:
 		return errCost
@@ -67,6 +75,14 @@ func Matches(hash, password string) bool {
 	return CheckHash(hash) == nil && bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil
 }
 
+// Threads returns how many cores Matches can keep busy with this hash.
+func Threads(hash string) int {
+	if h, err := parseArgon(hash); err == nil {
+		return int(h.threads)
+	}
+	return 1
+}
+
 func (h argonHash) derive(password string) []byte {
 	return argon2.IDKey([]byte(password), h.salt, h.passes, h.memory, h.threads, uint32(len(h.key))) //nolint:gosec // parseArgon bounds it
 }
@@ -76,7 +92,8 @@ func parseArgon(hash string) (h argonHash, err error) {
 	if len(parts) != 6 || parts[1] != "argon2id" {
 		return h, errFormat
 	}
-	_, scanErr := fmt.Sscanf(parts[2]+"$"+parts[3], argonFormat, &h.memory, &h.passes, &h.threads)
+	// The newline makes further parameters an error; Sscanf would ignore them.
+	_, scanErr := fmt.Sscanf(parts[2]+"$"+parts[3]+"\n", argonFormat+"\n", &h.memory, &h.passes, &h.threads)
 	salt, saltErr := base64.RawStdEncoding.DecodeString(parts[4])
 	key, keyErr := base64.RawStdEncoding.DecodeString(parts[5])
 	switch h.salt, h.key = salt, key; {
