@@ -1,0 +1,3 @@
+module example.com/turnout-intranet
+
+go 1.26.0
