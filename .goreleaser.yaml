@@ -1,0 +1,40 @@
+# .ci/test-packages builds all of this into dist/, and tests it.
+version: 2
+project_name: turnout
+
+builds:
+  - main: ./cmd/turnout
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X github.com/turnout-edge/turnout/internal/version.release=v{{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - {goos: windows, formats: [zip]}
+    files: [LICENSE, NOTICE.md]
+
+nfpms:
+  - formats: [deb]
+    file_name_template: "{{ .ConventionalFileName }}"
+    maintainer: The Turnout authors
+    description: |-
+      Smart redirect links as code
+      Write redirect rules in YAML, test them, and serve them.
+    license: Apache-2.0
+    section: web
+    contents:
+      - {src: LICENSE, dst: /usr/share/doc/turnout/LICENSE}
+      - {src: NOTICE.md, dst: /usr/share/doc/turnout/NOTICE.md}
+
+checksum:
+  name_template: checksums.txt
+
+# The project has no public home to publish to.
+release:
+  disable: true
+changelog:
+  disable: true
