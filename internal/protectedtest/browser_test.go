@@ -1,0 +1,74 @@
+//go:build unix
+
+package protectedtest
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/turnout-edge/turnout/internal/password"
+	"github.com/turnout-edge/turnout/internal/testserver"
+	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/plugins/files"
+	gate "github.com/turnout-edge/turnout/runtime/plugins/password"
+)
+
+func newTab(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testserver.Need(t, "chromium", "chromium")),
+		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
+	t.Cleanup(stop)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(quit)
+	ctx, leave := chromedp.NewContext(ctx)
+	t.Cleanup(leave)
+	return ctx
+}
+
+// Only a browser shows that the form's policy lets the redirect go to another
+// origin, and that the password is not posted on to it.
+func TestTheFormWorksByKeyboardAlone(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Method, " ", r.RequestURI) }))
+	t.Cleanup(elsewhere.Close)
+	links := fmt.Sprintf("links: {deck: {to: %q, status: 307, password_hash: %q}}", elsewhere.URL+"/deck", password.Hash("open sesame"))
+	path := filepath.Join(t.TempDir(), "links.yaml")
+	if err := os.WriteFile(path, []byte(links), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server, err := runtime.Start(context.Background(), []runtime.Plugin{files.Plugin(), gate.Plugin()}, runtime.Options{Paths: []string{path}, Listen: "127.0.0.1:0"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Stop(context.Background()) })
+
+	tab := newTab(t)
+	const focused = `document.activeElement.labels[0].textContent == "Password"`
+	for _, step := range []struct {
+		do   chromedp.Action[chromedp.Void]
+		then string
+	}{
+		{chromedp.Navigate("http://" + server.Addr() + "/deck?utm_source=mail"), focused},
+		{chromedp.KeyEvent("wrong" + kb.Enter), focused + ` && document.querySelector("[role=alert]").textContent.includes("wrong")`},
+		{chromedp.KeyEvent("open sesame" + kb.Enter), `document.body.textContent == "GET /deck?utm_source=mail"`},
+	} {
+		if err := chromedp.Do(tab, step.do); err != nil {
+			t.Fatal(err)
+		}
+		testserver.Eventually(t, step.then, func() bool {
+			holds, _ := chromedp.Run(tab, chromedp.Evaluate[bool](step.then))
+			return holds
+		})
+	}
+}
