@@ -9,7 +9,6 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/turnout-edge/turnout/internal/version.release=v{{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - formats: [tar.gz]
