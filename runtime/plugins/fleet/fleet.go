@@ -33,7 +33,7 @@ type plugin struct {
 
 // Plugin returns the plugin behind serve --origin.
 func Plugin() runtime.Plugin {
-	p := &plugin{l1Size: size(defaults.L1Size)}
+	p := &plugin{options: defaults, l1Size: size(defaults.L1Size)}
 	return runtime.Plugin{Name: "fleet", Flags: p.flags, Origin: p.open, Stop: p.stop}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/turnout-edge/turnout/runtime/plugins/fleet"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
 	"github.com/turnout-edge/turnout/runtime/plugins/kafka"
+	"github.com/turnout-edge/turnout/runtime/plugins/password"
 )
 
 // Plugins returns a fresh set, for one server or command.
@@ -18,6 +19,7 @@ func Plugins() []runtime.Plugin {
 		device.Plugin(),
 		files.Plugin(),
 		fleet.Plugin(),
+		password.Plugin(),
 		clickfile.Plugin(),
 		clickfile.StdoutPlugin(),
 		kafka.Plugin(),
