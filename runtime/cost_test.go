@@ -1,0 +1,112 @@
+//go:build unix && !race
+
+package runtime
+
+import (
+	"bufio"
+	"context"
+	"log/slog"
+	"net"
+	"net/netip"
+	"strings"
+	"testing"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/internal/detect"
+	"github.com/turnout-edge/turnout/internal/synthetic"
+	"github.com/turnout-edge/turnout/internal/testserver"
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/file"
+)
+
+type discard struct{}
+
+func (discard) Write(_ context.Context, batch clicks.Batch) (int, error) { return batch.Len(), nil }
+func (discard) Close(context.Context) error                              { return nil }
+
+// handlerOf returns a function that puts the requests, in turn, through the
+// handler of a server that records clicks.
+func handlerOf(t testing.TB, links []byte, requests []string) func() {
+	folder := testserver.WriteLinks(t, links)
+	plugins := []Plugin{{Name: "geoip", Provider: &detect.Places{}}, {
+		Name: "all", Provider: detect.Devices{},
+		Sink: func(context.Context, *Host, string) (clicks.Sink, error) { return discard{}, nil },
+		Origin: func(_ context.Context, h *Host) (origin.Links, error) {
+			return file.Open([]string{folder}, h.Compiler, h.Admit)
+		},
+	}}
+	s, err := prepare(t.Context(), plugins, Options{
+		Clicks: []string{"all"}, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}, Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := s.release(context.Background()); err != nil || s.queues[0].Counts().Delivered == 0 {
+			t.Errorf("the clicks did not arrive: %v", err)
+		}
+	})
+	contexts, next := make([]fasthttp.RequestCtx, len(requests)), 0
+	for i, text := range requests {
+		contexts[i].Init(&fasthttp.Request{}, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, nil)
+		if err := contexts[i].Request.Read(bufio.NewReader(strings.NewReader(text))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	handle := func() {
+		ctx := &contexts[next%len(contexts)]
+		next++
+		ctx.Response.Header.Reset()
+		if s.handle(ctx); ctx.Response.StatusCode() != 302 && ctx.Response.StatusCode() != 451 {
+			t.Fatalf("%s: status %d", ctx.RequestURI(), ctx.Response.StatusCode())
+		}
+	}
+	for range 3 * len(contexts) {
+		handle()
+	}
+	return handle
+}
+
+func get(target string, headers ...string) string {
+	return "GET " + target + " HTTP/1.1\r\n" + strings.Join(append(headers, "Host: go.example.com:443"), "\r\n") + "\r\n\r\n"
+}
+
+func sixRuleHandler(t testing.TB, links int) func() {
+	requests, traffic := make([]string, 500), synthetic.NewTraffic(1, links)
+	for i := range requests {
+		visit := traffic.Next()
+		requests[i] = get(visit.Target(), visit.Headers()...)
+	}
+	return handlerOf(t, synthetic.SixRules(0, links), requests)
+}
+
+func TestAllocationsOfAWarmRequest(t *testing.T) {
+	const links = `
+timezone: Europe/Berlin
+links:
+  split: {split: [{to: /a}, {to: /b}]}
+  docs: {to: "https://example.com/${language}?tag=a#top", forward_path: true, languages: [en, pt-BR, pt-PT], expires: 2999-01-01}
+  timed: {to: /, rules: [{when: 'date < "2001-01-01" || clock > "23:59" || cookie("a") == "c" || ip in ["10.0.0.0/8"]', to: /x}]}`
+	one := func(request string) func() { return handlerOf(t, []byte(links), []string{request}) }
+	for name, handle := range map[string]func(){
+		"six rules": sixRuleHandler(t, 100),
+		"split":     one(get("/split", "User-Agent: Mozilla/5.0 (Linux; Android 10; K)", `Sec-CH-UA-Platform: "Android"`, "X-Forwarded-For: 2a02:d180::1")),
+		"forwarded": one(get("/docs/a/b?tag=b&utm_source=mail", "Accept-Language: pt")),
+		"timed":     one(get("/timed.", "Cookie: a=b")),
+	} {
+		if n := testing.AllocsPerRun(2000, handle); n != 0 {
+			t.Errorf("%s: %v allocations, want 0", name, n)
+		}
+	}
+}
+
+// BenchmarkHandler is a warm request from its parsed headers to its queued click.
+func BenchmarkHandler(b *testing.B) {
+	handle := sixRuleHandler(b, 10_000)
+	b.ReportAllocs()
+	for b.Loop() {
+		handle()
+	}
+}
