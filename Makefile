@@ -4,7 +4,7 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)
 # The race detector needs a C compiler; CI insists on it.
 RACE := $(if $(or $(filter true,$(CI)),$(shell command -v $$(go env CC))),-race)
 
-.PHONY: build test lint bench fleet
+.PHONY: build test lint bench fleet soak fuzz
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/turnout ./cmd/turnout
@@ -32,3 +32,15 @@ bench:
 fleet: build
 	@.ci/install-servers fleet
 	@.ci/fleet
+
+SOAK ?= 10m
+soak:
+	@.ci/install-servers test
+	go test ./internal/soak -run Soak -v -count 1 -timeout 0 -soak $(SOAK)
+
+# Fuzzes each parser in turn. A finding lands in its package's testdata: commit it.
+FUZZ ?= 3m
+fuzz:
+	@set -e; grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z0-9]*' . | while IFS=: read -r file name; do \
+		go test $$(dirname $$file) -run '^$$' -fuzz "^$${name#func }$$" -fuzztime $(FUZZ) -fuzzminimizetime 5x; \
+	done
