@@ -104,6 +104,7 @@ func (p *Process) Start() {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}
 	cmd.SysProcAttr.Setpgid = true // so that signals reach its children too
+	endWithTest(cmd.SysProcAttr)
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
 	}

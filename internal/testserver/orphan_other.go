@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package testserver
+
+import "syscall"
+
+func endWithTest(*syscall.SysProcAttr) {}
