@@ -22,6 +22,9 @@ func (h *headers) Get(name string) string {
 	switch name {
 	case "User-Agent":
 		return view.String(h.UserAgent())
+	case "Accept-Language", "Referer", "Sec-Ch-Ua", "Sec-Ch-Ua-Mobile", "Sec-Ch-Ua-Platform", "Sec-Ch-Ua-Form-Factors":
+		// Every click reads these, and Peek would copy and recase each name.
+		return view.String(h.PeekCanonical(view.Bytes(name)))
 	case "Cookie":
 		if lines := h.PeekAll(name); len(lines) > 1 {
 			return string(bytes.Join(lines, []byte("; ")))

@@ -8,6 +8,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/internal/page"
+	"github.com/turnout-edge/turnout/internal/view"
 )
 
 const uncached = "private, no-store"
@@ -33,9 +34,9 @@ func isRedirect(status int) bool {
 func redirect(ctx *fasthttp.RequestCtx, status int, location string) {
 	header := &ctx.Response.Header
 	header.SetStatusCode(status)
-	header.Set("Location", location)
+	header.SetCanonical(view.Bytes("Location"), view.Bytes(location))
 	if status != http.StatusMovedPermanently && status != http.StatusPermanentRedirect {
-		header.Set("Cache-Control", uncached)
+		header.SetCanonical(view.Bytes("Cache-Control"), view.Bytes(uncached))
 	}
 }
 

@@ -32,8 +32,8 @@ func (Devices) Variables() []rules.Variable {
 // Provide implements rules.Provider.
 func (Devices) Provide(r *rules.Request, v *rules.Values) error {
 	info := useragent.Detect(r.Header("User-Agent"), useragent.Hints{
-		Brands: r.Header("Sec-CH-UA"), Mobile: r.Header("Sec-CH-UA-Mobile"),
-		Platform: r.Header("Sec-CH-UA-Platform"), FormFactors: r.Header("Sec-CH-UA-Form-Factors"),
+		Brands: r.Header("Sec-Ch-Ua"), Mobile: r.Header("Sec-Ch-Ua-Mobile"),
+		Platform: r.Header("Sec-Ch-Ua-Platform"), FormFactors: r.Header("Sec-Ch-Ua-Form-Factors"),
 	})
 	v.SetText("device", info.Device)
 	v.SetText("os", info.OS)

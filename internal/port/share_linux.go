@@ -12,7 +12,7 @@ import (
 // handshakeTime lets connections that are half open finish, and be accepted.
 const handshakeTime = 250 * time.Millisecond
 
-func share(_, _ string, socket syscall.RawConn) error {
+func share(socket syscall.RawConn) error {
 	return control(socket, func(fd int) error { return unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_REUSEPORT, 1) })
 }
 

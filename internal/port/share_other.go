@@ -10,7 +10,7 @@ import (
 
 var errNotShared = errors.New("only Linux can share a port between processes")
 
-func share(_, _ string, _ syscall.RawConn) error { return errNotShared }
+func share(syscall.RawConn) error { return errNotShared }
 
 // Leave readies a shared listener to be closed.
 func Leave(net.Listener) error { return errNotShared }

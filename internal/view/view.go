@@ -1,5 +1,4 @@
-// Package view reads bytes as text without copying them. It is the project's
-// only use of package unsafe.
+// Package view reads bytes as text, and text as bytes, without copying them.
 package view
 
 import "unsafe"
@@ -7,4 +6,9 @@ import "unsafe"
 // String returns a string that is valid until b next changes.
 func String(b []byte) string {
 	return unsafe.String(unsafe.SliceData(b), len(b)) //nolint:gosec // callers keep b still while they read
+}
+
+// Bytes returns bytes that must not be changed.
+func Bytes(s string) []byte {
+	return unsafe.Slice(unsafe.StringData(s), len(s)) //nolint:gosec // callers only read them
 }
