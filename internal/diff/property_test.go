@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	arbitrary.Seed(1500)
+	arbitrary.Seed(600)
 	m.Run()
 }
 

@@ -1,0 +1,30 @@
+//go:build linux
+
+package linkfile_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/turnout-edge/turnout/internal/synthetic"
+	"github.com/turnout-edge/turnout/internal/testserver"
+)
+
+// BenchmarkPeakMemory reports the most that a server held while it loaded
+// 100,000 six-rule links from 100 files.
+func BenchmarkPeakMemory(b *testing.B) {
+	binary, folder := testserver.BuildTurnout(b), testserver.WriteLinks(b, synthetic.Files(100_000, synthetic.SixRules)...)
+	for b.Loop() {
+		server := testserver.RunTurnout(b, binary, "serve", folder, "--listen", "127.0.0.1:0", "--clicks", "none")
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))
+		_, peak, _ := strings.Cut(string(status), "VmHWM:")
+		var kibibytes float64
+		if _, err := fmt.Sscan(peak, &kibibytes); err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(kibibytes*1024/1e6, "peak-MB")
+		server.Kill()
+	}
+}
