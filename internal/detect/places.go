@@ -6,6 +6,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
 	"github.com/turnout-edge/turnout/internal/country"
 	"github.com/turnout-edge/turnout/internal/geo"
 	"github.com/turnout-edge/turnout/rules"
@@ -46,7 +49,7 @@ func (*Places) Variables() []rules.Variable {
 			Doc:     "the country's continent; for the European Union, use country with the list eu27",
 			Suggest: func(wrong string) string { return continents[strings.ToLower(wrong)] }},
 		{Name: "subdivision", Type: rules.Text, Spell: spellSubdivision, Doc: "the state or region as ISO 3166-2, such as US-CA; needs a city database"},
-		{Name: "city", Type: rules.Text, Doc: "the city's English name, such as Munich; needs a city database"},
+		{Name: "city", Type: rules.Text, Spell: spellCity, Doc: "the city's English name, such as Munich; needs a city database"},
 	}
 }
 
@@ -56,6 +59,18 @@ func spellSubdivision(text string) (string, error) {
 		return "", fmt.Errorf("%q is not a subdivision code; write the country and its region, as in US-CA", text)
 	}
 	return code, nil
+}
+
+// spellCity restores the capitals of a name typed in one letter case. In a longer
+// name some words take none, and only the author knows which.
+func spellCity(name string) (string, error) {
+	if name != strings.ToLower(name) && name != strings.ToUpper(name) {
+		return name, nil
+	}
+	if len(strings.Fields(strings.ReplaceAll(name, "-", " "))) > 2 {
+		return "", fmt.Errorf("write %q with the capitals of its English name, as in Rio de Janeiro", name)
+	}
+	return cases.Title(language.English).String(name), nil
 }
 
 // Lacks implements rules.PartialProvider.

@@ -3,9 +3,12 @@ package linkfile_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/turnout-edge/turnout/internal/detect"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
@@ -41,6 +44,8 @@ var faults = []struct{ file, want string }{
 	{when("{country: UK}"), "5:25: \"UK\" is not a country code; did you mean \"GB\"?\n    5 |         when: {country: UK}\n      |                         ^^"},
 	{when("!bot"), "quotes"},
 	{when(`os == "iphone"`), `did you mean "ios"`},
+	{when(`city == "munich"`), `did you mean "Munich"`},
+	{when("{city: stoke-on-trent}"), "with the capitals"},
 	{when("hour == 25"), "0 to 23"},
 	{when("bucket < 5"), "cannot read bucket"},
 	{when("len(1..9999) > 0"), "range"},
@@ -64,6 +69,16 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestALargeFileIsRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "large.yaml")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, 128<<20+1)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := linkfile.Load(path); err == nil || !strings.Contains(err.Error(), "128 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestOneRunReportsEveryFault(t *testing.T) {
 	_, err := linkfile.Loader{}.Parse("f.yaml", []byte("links:\n  a: nowhere\n  b: {too: /x}\n---\ndomian: e.com"))
 	if all, _ := errors.AsType[linkfile.Errors](err); len(all) != 3 {
@@ -72,12 +87,15 @@ func TestOneRunReportsEveryFault(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, c := range faults[:23] {
-		f.Add(c.file)
+	for _, c := range faults {
+		if len(c.file) < 200 {
+			f.Add(c.file)
+		}
 	}
 	f.Add("x-a: &a {to: /x}\nlinks: {a: {<<: *a, tests: [{expect: /x}]}}")
+	loader := linkfile.Loader{Compiler: detect.Compiler()}
 	f.Fuzz(func(t *testing.T, text string) {
-		set, err := linkfile.Loader{}.Parse("f.yaml", []byte(text))
+		set, err := loader.Parse("f.yaml", []byte(text))
 		if err != nil {
 			if all, _ := errors.AsType[linkfile.Errors](err); len(all) == 0 || all[0].Line < 1 || all[0].Column < 1 {
 				t.Fatalf("a fault without a place: %v", err)

@@ -35,6 +35,14 @@ links:
       - {request: {ip: 10.1.2.3}, expect: {rule: office}}
       - {request: {headers: {Cookie: "x=1; plan=a%20b", x-beta: 1}}, expect: {rule: member}}
       - {request: {path: "/who?beta"}, expect: {rule: flag}}
+  town:
+    to: /rest
+    rules: [{when: {city: [SAN DIEGO, linköping, Rio de Janeiro]}, to: /near}]
+    tests:
+      - {given: {city: San Diego}, expect: /near}
+      - {given: {city: Linköping}, expect: /near}
+      - {given: {city: Rio de Janeiro}, expect: /near}
+      - {given: {city: Munich}, expect: /rest}
   offer:
     to: /${locale}
     languages: [en, fr, zh-CN, zh-TW]
