@@ -68,6 +68,47 @@ func TestAnEndThatArrivesWithDataIsSeen(t *testing.T) {
 	}
 }
 
+func TestAnEndBehindALaterRequestIsSeen(t *testing.T) {
+	server, client := pair(t)
+	buffer := make([]byte, 64)
+	for _, last := range []bool{false, false, true} {
+		if _, _ = client.Write([]byte("request")); last {
+			_ = client.CloseWrite()
+		}
+		if n, err := server.Read(buffer); string(buffer[:n]) != "request" {
+			t.Fatalf("got %q, %v", buffer[:n], err)
+		}
+	}
+	if _, err := server.Read(buffer); !errors.Is(err, io.EOF) {
+		t.Fatalf("got %v, want the end", err)
+	}
+}
+
+func TestAddresses(t *testing.T) {
+	for _, listen := range []string{"127.0.0.1:0", "[::1]:0"} {
+		l, err := Listen(t.Context(), listen, false)
+		if err != nil && listen == "[::1]:0" {
+			continue // no IPv6 here
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		client, dialErr := net.Dial("tcp", l.Addr().String())
+		server, err := l.Accept()
+		if err := errors.Join(dialErr, err); err != nil {
+			t.Fatal(err)
+		}
+		if server.RemoteAddr().String() != client.LocalAddr().String() {
+			t.Errorf("the peer %s is taken for %s", client.LocalAddr(), server.RemoteAddr())
+		}
+		if err := errors.Join(client.Close(), server.Close(), l.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := l.Accept(); !errors.Is(err, net.ErrClosed) {
+			t.Errorf("a closed listener gave %v", err)
+		}
+	}
+}
+
 func TestOnlyTheLatestDeadlineCounts(t *testing.T) {
 	server, client := pair(t)
 	read := func(within time.Duration) error {
