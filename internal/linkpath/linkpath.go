@@ -32,38 +32,63 @@ func List(paths []string) (Listing, error) {
 	return l, fmt.Errorf("no link files (*.yaml, *.yml) in %s", strings.Join(paths, ", "))
 }
 
-func (l *Listing) add(path string, named bool) error {
-	extension := strings.ToLower(filepath.Ext(path))
-	wanted := named || extension == ".yaml" || extension == ".yml"
+func isLinkFile(name string) bool {
+	extension := filepath.Ext(name)
+	return strings.EqualFold(extension, ".yaml") || strings.EqualFold(extension, ".yml")
+}
+
+func (l *Listing) add(path string, wanted bool) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && wanted:
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	case err != nil || !info.IsDir() && !wanted || !l.first(path):
-		return nil //nolint:nilerr // a dangling link to something else is no fault of the link files
-	case !info.IsDir():
-		l.Files = append(l.Files, path)
+	case err != nil: // a dangling link to something else is no fault of the link files
+	case info.IsDir():
+		return l.addFolder(path, resolve(path))
+	case wanted:
+		l.addFile(path, resolve(path))
+	}
+	return nil
+}
+
+func (l *Listing) addFolder(path, resolved string) error {
+	if !l.first(resolved) {
 		return nil
 	}
 	entries, err := os.ReadDir(path)
 	errs := []error{err}
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			errs = append(errs, l.add(filepath.Join(path, entry.Name()), false))
+		switch name := entry.Name(); {
+		case strings.HasPrefix(name, "."):
+		case !entry.Type().IsRegular():
+			errs = append(errs, l.add(filepath.Join(path, name), isLinkFile(name)))
+		case isLinkFile(name):
+			// A server lists twice a second, so a plain file costs no system call.
+			l.addFile(filepath.Join(path, name), filepath.Join(resolved, name))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// first reports whether path leads somewhere new, which also ends link loops.
-func (l *Listing) first(path string) bool {
+func (l *Listing) addFile(path, resolved string) {
+	if l.first(resolved) {
+		l.Files = append(l.Files, path)
+	}
+}
+
+// first reports whether a resolved path is new, which also ends link loops.
+func (l *Listing) first(resolved string) bool {
+	seen := l.seen[resolved]
+	l.seen[resolved] = true
+	return !seen
+}
+
+func resolve(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	seen := l.seen[path]
-	l.seen[path] = true
-	return !seen
+	return path
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	interval = 250 * time.Millisecond
+	interval = 500 * time.Millisecond
 	// settle is how long files must stay still, so that a write is not read halfway.
 	settle = 100 * time.Millisecond
 	// restRatio keeps the polling of a huge tree under about 2% of a core.
