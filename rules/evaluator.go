@@ -36,6 +36,7 @@ type Evaluator struct {
 	link     *Link
 	provided uint64 // the slots of the providers already asked
 	domains  [2]string
+	lowered  []byte
 	location locationBuffer
 	// trace collects an explanation. It is nil on a server.
 	trace *[]Step
@@ -52,7 +53,7 @@ func (c *Compiler) NewEvaluator() *Evaluator {
 // The Location is valid until the Evaluator is next used.
 func (e *Evaluator) Decide(links Finder, r *Request) Decision {
 	e.begin(r)
-	m := match{finder: links, domains: e.domains[1:], path: strings.TrimPrefix(r.Path, "/")}
+	m := match{finder: links, domains: e.domains[1:], path: strings.TrimPrefix(r.Path, "/"), lowered: &e.lowered}
 	if e.domains[0] = CanonicalHost(r.Host); links.HasDomain(e.domains[0]) {
 		m.domains = e.domains[:]
 	}

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/turnout-edge/turnout/internal/view"
 )
 
 // Name is a slug or alias, and the link that it stands for.
@@ -36,6 +38,7 @@ type match struct {
 	// domains holds the request's host, if it has links, and then "".
 	domains []string
 	path    string // as sent, without its leading slash
+	lowered *[]byte
 }
 
 // find returns the link of steps 1 to 3 and the part of the path that it
@@ -53,7 +56,7 @@ func (m *match) find() (link *Link, rest string, err error) {
 				continue
 			}
 			slug := unescapePath(prefix)
-			key := foldBounded(slug)
+			key := m.fold(slug)
 			names, err := m.lookUp(domain, key)
 			// A segment of punctuation alone folds away, but it belongs to the forwarded path.
 			lostSegment := depth > 0 && (key == "" || strings.Count(key, "/") < depth-1)
@@ -77,7 +80,7 @@ func (m *match) whole() (link *Link, settled bool, err error) {
 	if slug == "" {
 		slug = "/"
 	}
-	key := foldBounded(slug)
+	key := m.fold(slug)
 	var found [2][]Name
 	for i, domain := range m.domains {
 		if found[i], err = m.lookUp(domain, key); err != nil {
@@ -167,10 +170,17 @@ func unescapePath(path string) string {
 	return path
 }
 
-// foldBounded does not spend time on what is too long to be any link's slug.
-func foldBounded(slug string) string {
+// fold is Fold, valid until the next call. It allocates nothing for capitals, and
+// spends no time on what is too long to be any link's slug.
+func (m *match) fold(slug string) string {
 	if len(slug) > maxKey {
 		return slug
+	}
+	*m.lowered = append((*m.lowered)[:0], slug...)
+	for i, c := range *m.lowered {
+		if 'A' <= c && c <= 'Z' {
+			(*m.lowered)[i], slug = c+'a'-'A', view.String(*m.lowered)
+		}
 	}
 	return Fold(slug)
 }

@@ -6,7 +6,7 @@ import "strings"
 // of the path that it would forward. It runs no rules. The link is nil if the
 // request goes straight to not_found.
 func Match(links Finder, host, path string) (link *Link, rest string, err error) {
-	m := match{finder: links, domains: []string{""}, path: strings.TrimPrefix(path, "/")}
+	m := match{finder: links, domains: []string{""}, path: strings.TrimPrefix(path, "/"), lowered: new([]byte)}
 	if host = CanonicalHost(host); links.HasDomain(host) {
 		m.domains = []string{host, ""}
 	}

@@ -14,15 +14,18 @@ import (
 // to follow.
 type Table struct {
 	seed    maphash.Seed
-	slots   []slot // open addressing, at most half full
-	names   []Name // those that share a key are adjacent
+	slots   []slot   // open addressing, two thirds full
+	shared  [][]Name // the names of the few keys that have several
 	links   []Link
 	domains map[string]struct{}
 }
 
+// slot holds its first name itself, which saves a lookup one wait for memory.
 type slot struct {
-	hash         uint64
-	first, count uint32
+	first [1]Name
+	hash  uint32
+	// shared counts from 1 into Table.shared, or is 0.
+	shared uint32
 }
 
 type tableKey struct{ domain, folded string }
@@ -30,7 +33,7 @@ type tableKey struct{ domain, folded string }
 // NewTable returns a table of the links. No two may share a slug on one domain.
 func NewTable(links []*Link) *Table {
 	t := &Table{seed: maphash.MakeSeed(), links: compact(links), domains: map[string]struct{}{}}
-	groups, total := make(map[tableKey][]Name, len(links)), 0
+	groups := make(map[tableKey][]Name, len(links))
 	keys := make([]tableKey, 0, len(links))
 	for i := range t.links {
 		link := &t.links[i]
@@ -42,18 +45,19 @@ func NewTable(links []*Link) *Table {
 			if groups[key] == nil {
 				keys = append(keys, key)
 			}
-			groups[key], total = append(groups[key], name), total+1
+			groups[key] = append(groups[key], name)
 		}
 	}
-	t.slots, t.names = make([]slot, 2<<bits.Len(uint(len(keys)))), make([]Name, 0, total)
+	t.slots = make([]slot, len(keys)*3/2+1)
 	for _, key := range keys {
-		hash := t.hash(key.domain, key.folded)
-		i := t.home(hash)
-		for t.slots[i].count != 0 {
-			i = t.home(i + 1)
+		i, hash := t.home(key.domain, key.folded)
+		for t.slots[i].first[0].Link != nil {
+			i = t.after(i)
 		}
-		t.slots[i] = slot{hash, uint32(len(t.names)), uint32(len(groups[key]))} //nolint:gosec // far fewer than 2^32 names fit in memory
-		t.names = append(t.names, groups[key]...)
+		if t.slots[i] = (slot{first: [1]Name(groups[key]), hash: hash}); len(groups[key]) > 1 {
+			t.shared = append(t.shared, slices.Clip(groups[key]))
+			t.slots[i].shared = uint32(len(t.shared)) //nolint:gosec // far fewer than 2^32 names fit in memory
+		}
 	}
 	return t
 }
@@ -71,29 +75,39 @@ func compact(links []*Link) []Link {
 	return copies
 }
 
-func (t *Table) hash(domain, key string) uint64 {
+// home returns the first slot to try for a key, and the hash that its slot holds.
+func (t *Table) home(domain, key string) (int, uint32) {
 	hash := maphash.String(t.seed, key)
 	if domain != "" {
 		hash ^= bits.RotateLeft64(maphash.String(t.seed, domain), 17)
 	}
-	return hash
+	i, _ := bits.Mul64(hash, uint64(len(t.slots)))
+	return int(i), uint32(hash) //nolint:gosec // an index, and the low half
 }
 
-func (t *Table) home(hash uint64) uint64 { return hash & uint64(len(t.slots)-1) } //nolint:gosec // never empty
+func (t *Table) after(i int) int {
+	if i++; i == len(t.slots) {
+		return 0
+	}
+	return i
+}
 
 // Find implements Finder. It never fails.
 func (t *Table) Find(domain, key string) ([]Name, error) {
-	hash := t.hash(domain, key)
-	for i := t.home(hash); t.slots[i].count != 0; i = t.home(i + 1) {
-		if s := t.slots[i]; s.hash == hash {
-			names := slices.Clip(t.names[s.first:][:s.count])
-			if first := names[0]; first.Link.Domain() == domain && (strings.EqualFold(first.Slug, key) || Fold(first.Slug) == key) {
-				return names, nil
-			}
+	for i, hash := t.home(domain, key); t.slots[i].first[0].Link != nil; i = t.after(i) {
+		s := &t.slots[i]
+		if name := s.first[0]; s.hash != hash || !foldsTo(name.Slug, key) || name.Link.Domain() != domain {
+			continue
 		}
+		if s.shared != 0 {
+			return t.shared[s.shared-1], nil
+		}
+		return s.first[:], nil
 	}
 	return nil, nil
 }
+
+func foldsTo(slug, key string) bool { return strings.EqualFold(slug, key) || Fold(slug) == key }
 
 // HasDomain implements Finder.
 func (t *Table) HasDomain(domain string) bool {

@@ -70,7 +70,7 @@ func (p *pending) HasDomain(domain string) bool {
 }
 
 func (p *pending) Find(domain, folded string) (names []rules.Name, err error) {
-	for _, source := range p.snapshot(origin.Key{Domain: domain, Slug: folded}).Links {
+	for _, source := range p.snapshot(origin.Key{Domain: domain, Slug: strings.Clone(folded)}).Links {
 		id := postgres.ID{Domain: domain, Slug: source.Slug}
 		if p.compiled[id] == nil {
 			if p.compiled[id], err = stored.Compile(p.compiler, domain, source); err != nil {
