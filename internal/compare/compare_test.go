@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 9, "how many times each server is measured")
+	rounds = flag.Int("rounds", 21, "how many times each server is measured")
 	only   = flag.String("servers", "", "a pattern for the servers to run beside nginx")
 	rival  = flag.String("rival", "", "another turnout binary to run from a file, to judge a change")
 	update = flag.Bool("update", false, "rewrite the table and the chart in docs")

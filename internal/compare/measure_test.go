@@ -56,9 +56,9 @@ type mode struct {
 }
 
 var (
-	steady     = mode{20_000, false, time.Second}
-	flatOut    = mode{0, false, 500 * time.Millisecond}
-	reconnects = mode{4_000, true, 500 * time.Millisecond}
+	steady     = mode{20_000, false, 500 * time.Millisecond}
+	flatOut    = mode{0, false, 250 * time.Millisecond}
+	reconnects = mode{4_000, true, 250 * time.Millisecond}
 	modes      = []mode{steady, flatOut, reconnects}
 )
 
