@@ -15,24 +15,38 @@ import (
 // entry is a key's compiled links, or the knowledge that it has none.
 type entry struct {
 	key  origin.Key
-	hash uint64
 	era  int
 	asOf int64
+	// expires and delta, the time that the fill took, are in nanoseconds.
+	expires, delta int64
 
 	names []rules.Name
 	// broken is why the links do not compile here, as when a plugin is missing.
 	broken error
-	digest uint64 // of the source, so that a refresh need not compile it again
-	size   int
+	// Most keys have one name. It and its link are kept here, and the key shares
+	// its text, because each separate block is a wait for memory.
+	lone [1]rules.Name
+	link rules.Link
 
-	// expires and delta, the time that the fill took, are in nanoseconds.
-	expires, delta int64
-	refreshing     atomic.Bool
+	hash       uint64
+	digest     uint64 // of the source, so that a refresh need not compile it again
+	size       int
+	refreshing atomic.Bool
 	// kept marks an absence that is cached like a link.
 	kept atomic.Bool
 }
 
 func (e *entry) absent() bool { return len(e.names) == 0 && e.broken == nil }
+
+func (e *entry) hold(names []rules.Name) *entry {
+	if e.names = names; len(names) == 1 {
+		e.link, e.lone[0], e.names = *names[0].Link, rules.Name{Slug: names[0].Slug, Link: &e.link}, e.lone[:]
+		if e.lone[0].Slug == e.key.Slug {
+			e.key.Slug = e.lone[0].Slug
+		}
+	}
+	return e
+}
 
 // due is XFetch (Vattani, Chierichetti and Lowenstein) with beta 1: refresh when
 // now - delta*ln(rand) >= expires. A hot key is refreshed just before it expires,
@@ -50,9 +64,9 @@ func (c *Cache) compile(key origin.Key, snapshot origin.Snapshot, era int, previ
 		e.digest += maphash.Comparable(c.seed, [2]uint64{maphash.String(c.seed, source.Slug), maphash.Bytes(c.seed, source.Spec)})
 	}
 	if previous != nil && previous.digest == e.digest {
-		e.names, e.broken, e.size = previous.names, previous.broken, previous.size
+		e.broken, e.size = previous.broken, previous.size
 		e.kept.Store(previous.kept.Load())
-		return e
+		return e.hold(previous.names)
 	}
 	for _, source := range snapshot.Links {
 		link, err := stored.Compile(c.options.Compiler, key.Domain, source)
@@ -64,7 +78,7 @@ func (c *Cache) compile(key origin.Key, snapshot origin.Snapshot, era int, previ
 		e.size += link.Size() + 32
 		e.names = append(e.names, stored.NamesUnder(key.Slug, link)...)
 	}
-	return e
+	return e.hold(e.names)
 }
 
 func (c *Cache) stamp(e *entry, began time.Time) *entry {
