@@ -4,54 +4,49 @@
 package jsonnode
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 
+	fast "github.com/segmentio/encoding/json"
 	"go.yaml.in/yaml/v4"
 )
 
 // Parse returns the tree of one JSON value, with its keys in order.
 func Parse(data []byte) (*yaml.Node, error) {
-	// This also bounds the depth, which the token stream does not.
-	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
-		return nil, fmt.Errorf("not valid JSON: %w", err)
+	// The tokenizer checks neither the grammar nor the depth.
+	if !json.Valid(data) {
+		return nil, fmt.Errorf("not valid JSON: %w", json.Unmarshal(data, new(json.RawMessage)))
 	}
-	tokens := json.NewDecoder(bytes.NewReader(data))
-	tokens.UseNumber()
-	open := []*yaml.Node{{}}
-	for {
-		token, err := tokens.Token()
-		if errors.Is(err, io.EOF) {
-			return open[0].Content[0], nil
-		} else if err != nil {
-			return nil, err
-		}
-		if token == json.Delim('}') || token == json.Delim(']') {
+	open, tokens := []*yaml.Node{{}}, fast.NewTokenizer(data)
+	for tokens.Next() {
+		switch tokens.Delim {
+		case ',', ':':
+		case '}', ']':
 			open = open[:len(open)-1]
-			continue
-		}
-		node, parent := fromToken(token), open[len(open)-1]
-		if parent.Content = append(parent.Content, node); node.Kind != yaml.ScalarNode {
-			open = append(open, node)
+		default:
+			node, parent := fromToken(tokens), open[len(open)-1]
+			if parent.Content = append(parent.Content, node); node.Kind != yaml.ScalarNode {
+				open = append(open, node)
+			}
 		}
 	}
+	if tokens.Err != nil {
+		return nil, tokens.Err
+	}
+	return open[0].Content[0], nil
 }
 
-func fromToken(token json.Token) *yaml.Node {
-	switch value := token.(type) {
-	case json.Delim:
-		if value == '{' {
-			return &yaml.Node{Kind: yaml.MappingNode}
-		}
+func fromToken(token *fast.Tokenizer) *yaml.Node {
+	switch {
+	case token.Delim == '{':
+		return &yaml.Node{Kind: yaml.MappingNode}
+	case token.Delim == '[':
 		return &yaml.Node{Kind: yaml.SequenceNode}
-	case string:
-		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: value}
-	case nil:
+	case token.Value.String():
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: string(token.String())}
+	case token.Value.Null():
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}
 	default:
-		return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(value)}
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: string(token.Value)}
 	}
 }
