@@ -36,13 +36,12 @@ func newFakeOrigin() *fakeOrigin {
 }
 
 // put stores a link's JSON, or with "" deletes it.
-func (o *fakeOrigin) put(domain, slug, spec string) int64 {
+func (o *fakeOrigin) put(domain, slug, spec string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.revision++
 	key := origin.Key{Domain: domain, Slug: slug}
 	o.specs[key], o.changed[key] = spec, o.revision
-	return o.revision
 }
 
 func (o *fakeOrigin) GetLink(_ context.Context, key origin.Key) (origin.Snapshot, error) {

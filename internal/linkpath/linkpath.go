@@ -40,10 +40,9 @@ func isLinkFile(name string) bool {
 func (l *Listing) add(path string, wanted bool) error {
 	info, err := os.Stat(path)
 	switch {
-	case err != nil && wanted:
+	case err != nil && wanted: // a dangling link to something else is no fault of the link files
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	case err != nil: // a dangling link to something else is no fault of the link files
-	case info.IsDir():
+	case err == nil && info.IsDir():
 		return l.addFolder(path, resolve(path))
 	case wanted:
 		l.addFile(path, resolve(path))

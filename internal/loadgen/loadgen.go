@@ -75,7 +75,7 @@ func (l Load) Run() (Result, error) {
 	if r.poller, err = unix.EpollCreate1(unix.EPOLL_CLOEXEC); err != nil {
 		return Result{}, err
 	}
-	defer unix.Close(r.poller) //nolint:errcheck // nothing was written to it
+	defer unix.Close(r.poller)
 	for i := range r.connections {
 		defer r.hangUp(i)
 		if r.idle = append(r.idle, i); !l.Reconnect {

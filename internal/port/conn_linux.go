@@ -90,7 +90,7 @@ func (c *conn) Read(p []byte) (int, error) {
 // transfer calls recvfrom or sendto, neither of which can block.
 func (c *conn) transfer(call uintptr, p []byte, flags uintptr) (int, unix.Errno) {
 	n, _, errno := unix.RawSyscall6(call, c.fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), flags, 0, 0) //nolint:gosec // the kernel's layout
-	return max(int(n), 0), errno                                                                                            //nolint:gosec // -1, or at most len(p)
+	return max(int(n), 0), errno
 }
 
 // polled returns the socket as a file that Go's poller watches.
@@ -163,7 +163,7 @@ func (c *conn) Close() error {
 		return net.ErrClosed
 	}
 	if !c.mu.TryLock() {
-		_ = unix.Shutdown(int(c.fd), unix.SHUT_RDWR) //nolint:gosec // wakes a Read or Write that waits
+		_ = unix.Shutdown(int(c.fd), unix.SHUT_RDWR) // wakes a Read or Write that waits
 		c.mu.Lock()
 	}
 	defer c.mu.Unlock()

@@ -40,6 +40,6 @@ func Leave(listener net.Listener) error {
 
 func control(socket syscall.RawConn, set func(fd int) error) error {
 	var setErr error
-	err := socket.Control(func(fd uintptr) { setErr = set(int(fd)) }) //nolint:gosec // a descriptor is small
+	err := socket.Control(func(fd uintptr) { setErr = set(int(fd)) })
 	return errors.Join(err, setErr)
 }

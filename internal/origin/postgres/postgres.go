@@ -64,7 +64,7 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, config *pgx.ConnConfig) er
 	if err != nil {
 		return err
 	}
-	defer lock.Close(ctx) //nolint:errcheck // closing releases the lock either way
+	defer lock.Close(ctx) // closing releases the lock either way
 	if _, err := lock.Exec(ctx, "SELECT pg_advisory_lock($1)", migrationLock); err != nil {
 		return err
 	}
