@@ -12,7 +12,7 @@ import (
 )
 
 // internedPlanBytes bounds the plans kept for reuse.
-const internedPlanBytes = 16 << 20
+const internedPlanBytes = 4 << 20
 
 // Compiler compiles links over the built-in variables and those of its
 // providers. It is safe for concurrent use.

@@ -18,8 +18,9 @@ import (
 )
 
 const (
-	// internedBytes bounds the conditions kept for reuse.
-	internedBytes = 16 << 20
+	// internedBytes bounds the conditions kept for reuse, which outlive their
+	// links and so are outside any cache's budget.
+	internedBytes = 4 << 20
 	// internedVersions bounds how many meanings of one source are kept, since
 	// lists and time zones can give it several.
 	internedVersions = 8
