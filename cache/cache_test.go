@@ -176,17 +176,29 @@ func TestALinkThatDoesNotCompileHereIsRefused(t *testing.T) {
 }
 
 func TestDroppingFloorsOnlyRaisesThem(t *testing.T) {
-	f, changes := newFloors(), make([]floor, maxFloors+1)
-	f.whole = true
+	f, changes := newFloors(), make([]floor, 3001)
+	f.whole, f.limit = true, 3000
 	for i := range changes {
 		changes[i] = floor{uint64(i), int64(i/10 + 1)}
 	}
-	if f.raise(changes, 0, true); len(f.byKey) > maxFloors || f.rulesOut(1<<40) {
+	if f.raise(changes, 0, true); len(f.byKey) > f.limit || f.rulesOut(1<<40) {
 		t.Fatalf("%d floors are kept, and whole is %v", len(f.byKey), f.whole)
 	}
 	for _, change := range changes {
 		if got, _ := f.of(change.hash); got < change.revision {
 			t.Fatalf("the floor of key %d fell from %d to %d", change.hash, change.revision, got)
 		}
+	}
+}
+
+// A floor that is too high makes a restarted POP refuse what Redis holds.
+func TestAMillionKeysKeepExactFloors(t *testing.T) {
+	f, changes := newFloors(), make([]floor, 1_000_000)
+	for i := range changes {
+		changes[i] = floor{uint64(i), int64(i + 1)}
+	}
+	f.raise(changes, 0, true)
+	if got, _ := f.of(0); got != 1 {
+		t.Errorf("the oldest key's floor is %d, want 1", got)
 	}
 }

@@ -33,8 +33,9 @@ func (v *view) current(e *entry) bool {
 	return e.asOf >= floor
 }
 
-// maxFloors is a little above the most that the origin replays, and takes about 10 MB.
-const maxFloors = 300_000
+// maxFloors is a little above the most that the origin replays, and takes about 35 MB
+// for each million.
+const maxFloors = 2_400_000
 
 // floors holds, for each key that has changed, the revision of its last change.
 // Only the goroutine that follows the feed writes to it.
@@ -46,6 +47,7 @@ type floors struct {
 	byKey map[uint64]int64
 	// whole is set while byKey has every key that the origin has.
 	whole bool
+	limit int
 }
 
 type floor struct {
@@ -53,7 +55,7 @@ type floor struct {
 	revision int64
 }
 
-func newFloors() *floors { return &floors{byKey: map[uint64]int64{}} }
+func newFloors() *floors { return &floors{byKey: map[uint64]int64{}, limit: maxFloors} }
 
 // of returns a key's floor, and whether the feed has named the key.
 func (f *floors) of(hash uint64) (floor int64, named bool) {
@@ -80,10 +82,10 @@ func (f *floors) raise(changes []floor, base int64, whole bool) {
 		f.mu.Unlock()
 	}
 	kept := f.byKey
-	if len(kept) > maxFloors {
+	if len(kept) > f.limit {
 		// Dropping the oldest raises the base, which only makes entries stricter.
 		revisions := slices.Sorted(maps.Values(kept))
-		base, whole, kept = max(base, revisions[len(revisions)-maxFloors*3/4]), false, map[uint64]int64{}
+		base, whole, kept = max(base, revisions[len(revisions)-f.limit*3/4]), false, map[uint64]int64{}
 		for hash, revision := range f.byKey {
 			if revision > base {
 				kept[hash] = revision

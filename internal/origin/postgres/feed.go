@@ -14,7 +14,10 @@ import (
 const (
 	pageSize = 10_000
 	// maxReplay is the most changes that a process is sent. It could not keep more.
-	maxReplay = 250_000
+	// It refuses Redis's records from before those, so this is also the largest
+	// fleet in which a restarted process loses none of L2.
+	maxReplay  = 2_000_000
+	maxPrewarm = 250_000
 	// deletionsKept is how long the feed remembers a deleted key. A process that
 	// starts later refuses records from before it, so it should exceed the L2 TTL.
 	deletionsKept = 7 * 24 * time.Hour
@@ -62,13 +65,13 @@ func (s *Store) Changes(ctx context.Context, poll origin.Poll) (page origin.Page
 		}
 	}
 	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		page, err = readPage(ctx, tx, poll)
+		page, err = s.readPage(ctx, tx, poll)
 		return err
 	})
 	return page, err
 }
 
-func readPage(ctx context.Context, tx pgx.Tx, poll origin.Poll) (origin.Page, error) {
+func (s *Store) readPage(ctx context.Context, tx pgx.Tx, poll origin.Poll) (origin.Page, error) {
 	h, err := readHead(ctx, tx)
 	if err != nil {
 		return origin.Page{}, err
@@ -80,7 +83,7 @@ func readPage(ctx context.Context, tx pgx.Tx, poll origin.Poll) (origin.Page, er
 	if h.PrunedThrough > poll.Cursor {
 		page.Base = h.PrunedThrough
 	}
-	changes, err := readChanges(ctx, tx, poll, &page)
+	changes, err := s.readChanges(ctx, tx, poll, &page)
 	if err != nil {
 		return page, err
 	}
@@ -108,13 +111,13 @@ func readPage(ctx context.Context, tx pgx.Tx, poll origin.Poll) (origin.Page, er
 
 // readChanges reads one page's changes. If the process is too far behind, it
 // skips the oldest, and says so in page.
-func readChanges(ctx context.Context, tx pgx.Tx, poll origin.Poll, page *origin.Page) ([]position, error) {
+func (s *Store) readChanges(ctx context.Context, tx pgx.Tx, poll origin.Poll, page *origin.Page) ([]position, error) {
 	const order = " ORDER BY revision, domain, key LIMIT "
 	var rows pgx.Rows
 	if poll.Next == "" {
 		var skipped int64
 		err := tx.QueryRow(ctx, `SELECT coalesce((SELECT revision FROM turnout_changes WHERE revision > $1
-			ORDER BY revision DESC OFFSET $2 LIMIT 1), 0)`, poll.Cursor, maxReplay).Scan(&skipped)
+			ORDER BY revision DESC OFFSET $2 LIMIT 1), 0)`, poll.Cursor, s.maxReplay).Scan(&skipped)
 		if err != nil {
 			return nil, err
 		}
@@ -136,7 +139,7 @@ func readChanges(ctx context.Context, tx pgx.Tx, poll origin.Poll, page *origin.
 }
 
 func prewarmed(ctx context.Context, tx pgx.Tx) (keys []origin.Key, err error) {
-	rows, err := collect[Link](ctx, tx, "SELECT "+withoutSpec+"NULL FROM turnout_links WHERE prewarm LIMIT $1", maxReplay)
+	rows, err := collect[Link](ctx, tx, "SELECT "+withoutSpec+"NULL FROM turnout_links WHERE prewarm LIMIT $1", maxPrewarm)
 	for i := range rows {
 		for _, name := range rows[i].names() {
 			keys = append(keys, name.Key)

@@ -33,7 +33,8 @@ type Store struct {
 	log  *slog.Logger
 	// writing lets one write at a time take a connection. The rest would only
 	// wait for its lock, and leave none for the POPs.
-	writing chan struct{}
+	writing   chan struct{}
+	maxReplay int
 }
 
 // Open connects, and brings the tables up to date.
@@ -56,7 +57,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 		pool.Close()
 		return nil, fmt.Errorf("the database: %w", err)
 	}
-	return &Store{pool: pool, log: log, writing: make(chan struct{}, 1)}, nil
+	return &Store{pool: pool, log: log, writing: make(chan struct{}, 1), maxReplay: maxReplay}, nil
 }
 
 func migrate(ctx context.Context, pool *pgxpool.Pool, config *pgx.ConnConfig) error {

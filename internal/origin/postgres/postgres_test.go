@@ -103,7 +103,8 @@ func TestTheFeed(t *testing.T) {
 		t.Fatalf("a process behind a pruned deletion got %+v, want base 2", page)
 	}
 
-	db.Exec(fmt.Sprintf("INSERT INTO turnout_changes SELECT '', 'x' || n, 3, false FROM generate_series(0, %d) n; UPDATE turnout_counter SET revision = 3", maxReplay))
+	store.maxReplay = 100
+	db.Exec("INSERT INTO turnout_changes SELECT '', 'x' || n, 3, false FROM generate_series(0, 100) n; UPDATE turnout_counter SET revision = 3")
 	if page = follow(t, store, "", 0); len(page.Changes) != 0 || page.Base != 3 || page.Whole {
 		t.Fatalf("past the replay limit got %d changes, base %d and whole %v", len(page.Changes), page.Base, page.Whole)
 	}
