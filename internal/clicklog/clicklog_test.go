@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -55,6 +56,23 @@ func TestReadsEveryForm(t *testing.T) {
 		if got, skipped, err := read(t, test.content); err != nil || skipped != test.skipped || !slices.Equal(got, want) {
 			t.Errorf("%s: %d clicks, %d skipped, error %v", name, len(got), skipped, err)
 		}
+	}
+}
+
+// Users keep their click files, so this line must be read the same for good.
+func TestTheClickFormatIsFrozen(t *testing.T) {
+	const line = `{"id":"0123456789abcdef0123456789abcdef","time":"2026-03-01T12:30:45.678Z","pop":"fra","domain":"go.example.com","slug":"app",` +
+		`"rule":"trial","variant":"b","weight":12.5,"to":"https://example.com/b","status":302,"country":"DE","device":"mobile","os":"ios",` +
+		`"browser":"safari","language":"de","referrer":"t.co","bot":true,"utm_source":"mail","utm_medium":"email","utm_campaign":"spring",` +
+		`"ip":"192.0.2.0","ua_hash":"00112233445566ff"}`
+	want := clicks.Event{
+		ID: "0123456789abcdef0123456789abcdef", Time: time.Date(2026, 3, 1, 12, 30, 45, 678e6, time.UTC), POP: "fra", Domain: "go.example.com", Slug: "app",
+		Rule: "trial", Variant: "b", Weight: 12.5, To: "https://example.com/b", Status: 302, Country: "DE", Device: "mobile", OS: "ios",
+		Browser: "safari", Language: "de", Referrer: "t.co", Bot: true, UTMSource: "mail", UTMMedium: "email", UTMCampaign: "spring",
+		IP: "192.0.2.0", UAHash: "00112233445566ff",
+	}
+	if got, _, err := read(t, line); err != nil || !slices.Equal(got, []clicks.Event{want}) {
+		t.Errorf("got %+v, error %v", got, err)
 	}
 }
 

@@ -6,14 +6,13 @@ import (
 	"context"
 	"fmt"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/turnout-edge/turnout/internal/browsertest"
 	"github.com/turnout-edge/turnout/internal/testserver"
 )
 
@@ -21,23 +20,6 @@ import (
 type tab struct {
 	t   *testing.T
 	ctx context.Context
-}
-
-func newTab(t *testing.T) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testserver.Need(t, "chromium", "chromium")), chromedp.WSURLReadTimeout(2*time.Minute))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-component-update"} {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stop)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(quit)
-	ctx, leave := chromedp.NewContext(ctx)
-	t.Cleanup(leave)
-	return tab{t, ctx}
 }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -64,7 +46,7 @@ func TestInABrowser(t *testing.T) {
 	p := open(t, links)
 	server := httptest.NewServer(p.Handler())
 	defer server.Close()
-	b := newTab(t)
+	b := tab{t, browsertest.NewTab(t)}
 	b.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(server.URL))
 	b.shows("#location", "https://example.com/download")
 

@@ -10,32 +10,17 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/turnout-edge/turnout/internal/browsertest"
 	"github.com/turnout-edge/turnout/internal/password"
 	"github.com/turnout-edge/turnout/internal/testserver"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/files"
 	gate "github.com/turnout-edge/turnout/runtime/plugins/password"
 )
-
-func newTab(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testserver.Need(t, "chromium", "chromium")),
-		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stop)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(quit)
-	ctx, leave := chromedp.NewContext(ctx)
-	t.Cleanup(leave)
-	return ctx
-}
 
 // Only a browser shows that the form's policy lets the redirect go to another
 // origin, and that the password is not posted on to it.
@@ -53,7 +38,7 @@ func TestTheFormWorksByKeyboardAlone(t *testing.T) {
 	}
 	t.Cleanup(func() { _ = server.Stop(context.Background()) })
 
-	tab := newTab(t)
+	tab := browsertest.NewTab(t)
 	const focused = `document.activeElement.labels[0].textContent == "Password"`
 	for _, step := range []struct {
 		do   chromedp.Action[chromedp.Void]
