@@ -23,6 +23,8 @@ type collection struct {
 	routes []*route
 	// announced is how many links an API said that it has; received, how many came.
 	announced, received int
+	// paged is set if answers point to the next page; ended, once the last has come.
+	paged, ended bool
 
 	losses []Loss
 	listed map[Loss]bool
@@ -58,6 +60,8 @@ func (c *collection) finish() {
 	c.addRoutes()
 	if c.received < c.announced {
 		c.note(fmt.Sprintf("the service has %d links, but these files hold %d; fetch the other pages too", c.announced, c.received))
+	} else if c.paged && !c.ended {
+		c.note("each of these pages points to a next one; fetch the other pages too")
 	}
 }
 

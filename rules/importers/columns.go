@@ -1,6 +1,9 @@
 package importers
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // column is what a column of a CSV file means.
 type column int
@@ -34,15 +37,18 @@ var headings = [columnKinds][]string{
 	tagsColumn:        {"tags", "tag"},
 	archivedColumn:    {"archived"},
 	statusColumn:      {"statuscode", "status"},
-	startsColumn:      {"starts", "startsat", "validsince", "validfrom"},
-	expiresColumn:     {"expires", "expiresat", "expiry", "expiration", "expirationdate", "validuntil"},
-	passwordColumn:    {"password"},
-	disabledColumn:    {"disabled"},
-	enabledColumn:     {"enabled", "active"},
+	startsColumn:      {"starts", "startsat", "validsince", "validfrom", "startdate"},
+	expiresColumn:     {"expires", "expiresat", "expiry", "expiration", "expirationdate", "expirydate", "validuntil", "enddate"},
+	passwordColumn:    {"password", "passwordprotected", "protected"},
+	disabledColumn:    {"disabled", "isdisabled", "inactive"},
+	enabledColumn:     {"enabled", "active", "isenabled", "isactive"},
 }
 
 // statistics are columns that have no bearing on where a visitor goes.
 var statistics = []string{"", "id", "clicks", "visits", "hits", "engagements", "created", "createdat", "datecreated", "updatedat", "timestamp", "ip"}
+
+// restricting finds, among columns that are not read, those that may keep visitors out.
+var restricting = regexp.MustCompile(`password|protect|private|expir|until|active|enabled|disabled|deleted|banned|blocked|max(visits|clicks)`)
 
 // layout has the index of each column, or -1.
 type layout [columnKinds]int
@@ -74,6 +80,16 @@ func (l layout) has(kind column) bool { return l[kind] >= 0 }
 
 func (l layout) complete() bool {
 	return l.has(destinationColumn) && (l.has(slugColumn) || l.has(shortLinkColumn))
+}
+
+// restrictions returns the unread columns whose cells must not vanish in silence.
+func (l layout) restrictions(header row) (indexes []int) {
+	for i, cell := range header.cells {
+		if !slices.Contains(l[:], i) && restricting.MatchString(heading(cell)) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // unread returns the headings that might have meant something.

@@ -16,6 +16,7 @@ func readCSV(c *collection, src source) error {
 	}
 	l := layoutOf(header)
 	c.noteColumns(header, l)
+	restrictions := l.restrictions(header)
 	for r := range src.rows(separator) {
 		switch {
 		case r.at.line < header.at.line && strings.Contains(r.cell(l[destinationColumn]), "://"):
@@ -23,6 +24,11 @@ func readCSV(c *collection, src source) error {
 		case r.at.line <= header.at.line || slices.Equal(r.cells, header.cells): // joined pages repeat it
 		case c.readable(r, len(header.cells)):
 			c.addRow(r, l)
+			for _, i := range restrictions {
+				if r.cell(i) != "" {
+					c.lose(r.at, "%s is imported without its %q, which may have kept visitors out", rowAddress(r, l), header.cell(i))
+				}
+			}
 		}
 	}
 	return nil
@@ -32,8 +38,8 @@ func (c *collection) noteColumns(header row, l layout) {
 	if unread := l.unread(header); unread != nil {
 		c.note(fmt.Sprintf("%s: these columns are not read: %q", header.at, unread))
 	}
-	switch heading(header.cell(max(l[slugColumn], l[shortLinkColumn]))) {
-	case "shortcode", "shorturl":
+	switch heading(cmp.Or(header.cell(l[slugColumn]), header.cell(l[shortLinkColumn]))) {
+	case "shortcode":
 		c.note("Shlink's CSV holds no redirect rules or expiry, so none are imported; its JSON does: see the format shlink")
 	case "shortlink":
 		c.note("Dub's CSV holds no targeting rules, expiry or passwords, so none are imported; add them by hand")

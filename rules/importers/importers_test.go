@@ -94,6 +94,21 @@ func TestImportsAnswerAsTheirSourcesDid(t *testing.T) {
 	}
 }
 
+func TestNothingIsOpenedOrCutShortInSilence(t *testing.T) {
+	for _, c := range []struct{ format, text, want string }{
+		{"csv", "slug,url,Password Protected\na,/x,yes", "imported disabled"},
+		{"csv", "slug,url,is_active\na,/x,0", "disabled: true"},
+		{"csv", "slug,url,End date\na,/x,2020-01-01", "expires:"},
+		{"csv", "slug,url,Max clicks\na,/x,\nb,/y,5", `3: "b" is imported without its "Max clicks"`},
+		{"bitly", `{"links": [{"id": "bit.ly/a", "long_url": "/x"}], "pagination": {"next": "https://example.com/2"}}`, "fetch the other pages"},
+	} {
+		out, report, err := importText(c.format, c.text)
+		if got := fmt.Sprint(out, report.Losses, report.Notes); err != nil || !strings.Contains(got, c.want) {
+			t.Errorf("%s\ngot %s, %v\nwant %s", c.text, got, err, c.want)
+		}
+	}
+}
+
 func TestSpreadsheetsSaveTheSameLinks(t *testing.T) {
 	const plain, want = "slug,url\n007,https://example.com/a\ncafé,https://example.com/b\n", "links:\n  \"007\": https://example.com/a\n  café: https://example.com/b\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)

@@ -94,9 +94,15 @@ func (p *pages) member(path []string) error {
 	}
 	var value json.RawMessage
 	err = p.decoder.Decode(&value)
-	var pagination struct{ TotalItems int }
+	var pagination struct {
+		TotalItems int
+		Next       *string
+	}
 	if key == "total" && json.Unmarshal(value, &pagination.TotalItems) == nil || key == "pagination" && json.Unmarshal(value, &pagination) == nil {
 		p.announced = max(p.announced, pagination.TotalItems)
+	}
+	if next := pagination.Next; next != nil {
+		p.paged, p.ended = true, p.ended || *next == ""
 	}
 	return err
 }
