@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/turnout-edge/turnout/internal/clickhouse"
 	"github.com/turnout-edge/turnout/internal/instant"
@@ -145,7 +147,7 @@ func (f statsFlags) query() (q *stats.Query, err error) {
 		return nil, usagef("--since must be before --until")
 	}
 	for _, link := range f.links {
-		q.Links = append(q.Links, linkLabel(link))
+		q.Links = append(q.Links, spellings(linkLabel(link))...)
 	}
 	return q, nil
 }
@@ -178,10 +180,27 @@ func parseWhen(text string, zone *time.Location, edge func(instant.Written, *tim
 	return edge(written, zone), nil
 }
 
+// spellings adds the other ways in which clicks may have stored a label. Its first
+// segment may be a host, or a part of the slug.
+func spellings(label string) []string {
+	labels := []string{label}
+	if host, slug, ok := strings.Cut(label, "/"); ok && strings.Contains(host, ".") {
+		labels = append(labels, rules.CanonicalHost(host)+"/"+slug)
+	}
+	for _, label := range labels {
+		labels = append(labels, norm.NFC.String(label))
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
 // linkLabel also takes a link as it is seen in a browser: /slug, or a whole URL.
 func linkLabel(written string) string {
 	if _, rest, isURL := strings.Cut(written, "://"); isURL {
 		host, slug, _ := strings.Cut(rest, "/")
+		if decoded, err := url.PathUnescape(slug); err == nil {
+			slug = decoded
+		}
 		return rules.Label(rules.CanonicalHost(host), slug)
 	} else if written == "/" {
 		return written
