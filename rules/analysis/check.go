@@ -7,10 +7,14 @@ package analysis
 
 import (
 	"fmt"
+	"net/url"
 	"time"
+	"unicode/utf8"
 
 	"github.com/turnout-edge/turnout/internal/audience"
 	"github.com/turnout-edge/turnout/internal/plan"
+	"github.com/turnout-edge/turnout/internal/suggest"
+	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
 
@@ -35,7 +39,7 @@ func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
 		if byPlan[p] == nil {
 			byPlan[p] = c.examine(entry.Link)
 		}
-		for _, findings := range [][]finding{byPlan[p].findings, byPlan[p].remembered(entry.Link), loops[entry.Link]} {
+		for _, findings := range [][]finding{byPlan[p].findings, byPlan[p].remembered(entry.Link), loops[entry.Link], encoded(entry.Link)} {
 			for _, f := range findings {
 				if d := entry.Diagnose(f.field, f.message); !told[fault{d.Position, d.Message}] {
 					warnings, told[fault{d.Position, d.Message}] = append(warnings, d), true
@@ -44,6 +48,18 @@ func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
 		}
 	}
 	return warnings
+}
+
+// encoded finds slugs that were copied from an address bar. Paths are decoded
+// before they are matched, so that address does not lead to them.
+func encoded(link *rules.Link) (findings []finding) {
+	for _, name := range link.Names() {
+		if decoded, err := url.PathUnescape(name.Slug); err == nil && decoded != name.Slug && utf8.ValidString(decoded) {
+			findings = append(findings, finding{"", fmt.Sprintf("the slug %q is reached only at %s, since slugs are not percent-encoded%s",
+				name.Slug, rules.EscapeSlug(name.Slug), suggest.Mean(decoded))})
+		}
+	}
+	return findings
 }
 
 type checker struct {
