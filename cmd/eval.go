@@ -25,6 +25,8 @@ func (a *app) evalCommand() *cobra.Command {
 	given := flags.StringArray("given", nil, "pin a variable, as `NAME=VALUE`; repeatable")
 	headers := flags.StringArrayP("header", "H", nil, "send a header, as `'Name: value'`; repeatable")
 	ip := flags.String("ip", "", "the visitor's `ADDRESS`")
+	pop := flags.String("pop", "", "the `NAME` of the point of presence that answers")
+	settings(command, "pop")
 	asJSON := flags.Bool("json", false, "print JSON")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		paths, test := args[:len(args)-1], rules.Test{Request: targetOf(args[len(args)-1])}
@@ -35,12 +37,12 @@ func (a *app) evalCommand() *cobra.Command {
 		if test.Request.Headers, err = splitPairs("-H", *headers, ":"); err != nil {
 			return err
 		}
-		return a.withHost(command.Context(), func(host *runtime.Host) error { return a.eval(host, paths, &test, *asJSON) })
+		return a.withHost(command.Context(), func(host *runtime.Host) error { return a.eval(host, paths, &test, *pop, *asJSON) })
 	}
 	return a.evaluates(command)
 }
 
-func (a *app) eval(host *runtime.Host, paths []string, test *rules.Test, asJSON bool) error {
+func (a *app) eval(host *runtime.Host, paths []string, test *rules.Test, pop string, asJSON bool) error {
 	request, err := host.Compiler.Request(test)
 	if err != nil {
 		return usagef("%v", err)
@@ -49,7 +51,7 @@ func (a *app) eval(host *runtime.Host, paths []string, test *rules.Test, asJSON 
 	if err != nil {
 		return err
 	}
-	if request.Now = time.Now(); request.Host == "" {
+	if request.Now, request.POP = time.Now(), pop; request.Host == "" {
 		request.Host = onlyDomain(set)
 	}
 	decision, steps := host.Compiler.NewEvaluator().Explain(set.Table, request)

@@ -110,7 +110,7 @@ func (a *app) linkURL(paths []string, target, base string) (string, error) {
 			base = "https://" + domain
 		}
 		if _, err := qr.Address(base); err != nil {
-			return "", usagef("say where the link is served, as in --base https://go.example.com")
+			return "", usagef("say where the link is served with a whole URL, as in --base https://go.example.com")
 		}
 		target = strings.TrimSuffix(base, "/") + target
 	}

@@ -84,6 +84,11 @@ func (a *app) applySettings(command *cobra.Command) error {
 	for _, name := range secretFlags {
 		errs = append(errs, fromSecretFile(flags, name))
 	}
+	for _, name := range []string{"listen", "admin"} {
+		if address, _ := flags.GetString(name); address != "" && !strings.Contains(address, ":") {
+			errs = append(errs, fmt.Errorf("--%s %s: write HOST:PORT, or :PORT for every interface", name, address))
+		}
+	}
 	return errors.Join(errs...)
 }
 

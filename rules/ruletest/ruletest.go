@@ -4,6 +4,7 @@ package ruletest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,10 +78,21 @@ func Run(compiler *rules.Compiler, links rules.Finder, cases []linkfile.Case) []
 			err = fmt.Errorf("%w, so the result would depend on when the test runs; add one, as in given: {now: 2027-03-01T12:00:00Z}", err)
 		}
 		if result.Err = err; err == nil {
-			result.Mismatches = compare(c.Test.Expect, result.Got)
+			result.Mismatches = append(result.strayed(), compare(c.Test.Expect, result.Got)...)
 		}
 	}
 	return results
+}
+
+// strayed catches a request that never met the test's link. The names of rules
+// and variants repeat between links, so another's would pass by chance.
+func (r *Result) strayed() []Mismatch {
+	want := r.Test.Expect
+	if r.Link == nil || r.Got.Link == nil || want.To != "" || want.Rule == "" && want.Variant == "" ||
+		slices.ContainsFunc(r.Steps, func(step rules.Step) bool { return step.Link == r.Link.String() }) {
+		return nil
+	}
+	return []Mismatch{{"link", r.Link.String(), r.Got.Link.String()}}
 }
 
 func compare(want rules.Expect, got rules.Decision) []Mismatch {
