@@ -96,6 +96,9 @@ func cutAuthority(text string) (fixed, rest string, err error) {
 		}
 		return "", text, nil
 	}
+	if strings.IndexAny(text, "“”„‘’«") == 0 {
+		return "", "", errors.New(`YAML does not take curly quotes for quotes; remove them, or use "`)
+	}
 	scheme, rest, found := strings.Cut(text, ":")
 	if !found || !isScheme(scheme) || looksLikeHostAndPort(scheme, rest) {
 		if host, _, _ := strings.Cut(text, "/"); strings.ContainsAny(host, ".:") && !strings.ContainsAny(host, " $") {

@@ -64,6 +64,9 @@ func (k *compilation) term(at field, key string, values []string) string {
 }
 
 func (k *compilation) listHint(value string, err error) string {
+	if strings.EqualFold(value, "eu") {
+		value = "eu27"
+	}
 	if best := suggest.Closest(value, k.listNames()); best != "" && !strings.HasSuffix(err.Error(), "?") {
 		return fmt.Sprintf("; did you mean the list %s?", best)
 	}

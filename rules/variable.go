@@ -124,6 +124,12 @@ func (v Variable) compile(slot int) *condition.Variable {
 	return compiled
 }
 
+func (v Variable) hasAll(texts []string) bool {
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		return !slices.ContainsFunc(v.Values, func(value string) bool { return strings.EqualFold(value, text) })
+	})
+}
+
 func (v Variable) never(text string) error {
 	hint := ""
 	if len(text) > len("XX") || len(v.Values) < 50 { // any two letters are close to some country
@@ -133,6 +139,9 @@ func (v Variable) never(text string) error {
 		if meant := v.Suggest(text); slices.Contains(v.Values, meant) {
 			hint = suggest.Mean(meant)
 		}
+	}
+	if parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-–,|/. ", r) }); len(parts) > 1 && v.hasAll(parts) {
+		hint = "; write several values as a list, in [ ] with commas, and name each one of a range"
 	}
 	if v.Noun == "" {
 		return fmt.Errorf("%q is not a value of %s%s", text, v.Name, hint)

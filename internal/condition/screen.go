@@ -2,6 +2,7 @@ package condition
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -74,10 +75,17 @@ func (u *unit) screenName(node *ast.Node, name string, called bool) {
 		u.fillList(node, name)
 	case name == "bucket":
 		u.fault(*node, "conditions cannot read bucket; use split to divide visitors")
+	case slices.Contains([]Part{Query, Header, Cookie}, Part(name)):
+		u.fault(*node, `%s is a function; write %[1]s("name")`, name)
 	default:
 		hint := "; text needs quotes, and `turnout vars` lists the variables"
 		if best := suggest.Closest(name, slices.Concat(u.names, u.scope.ListNames())); best != "" {
 			hint = suggest.Mean(best)
+		}
+		for _, list := range u.scope.ListNames() {
+			if strings.Contains(list, "-") && slices.Contains(strings.Split(list, "-"), name) {
+				hint = "; a list with - in its name is written list(" + strconv.Quote(list) + ")"
+			}
 		}
 		u.fault(*node, "unknown name %q%s", name, hint)
 	}

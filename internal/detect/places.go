@@ -76,7 +76,7 @@ func spellCity(name string) (string, error) {
 // Lacks implements rules.PartialProvider.
 func (p *Places) Lacks(name string) error {
 	if db := p.db.Load(); (name == "city" || name == "subdivision") && (db == nil || !db.HasCities()) {
-		return fmt.Errorf("%s needs a city database; pass one with --geoip, or pin it in the test", name)
+		return fmt.Errorf("%s needs a city database; pass one with --geoip; a test may pin it instead", name)
 	}
 	return nil
 }

@@ -58,6 +58,12 @@ var faults = []struct{ file, want string }{
 	{"links: {a: {rules: [" + strings.Repeat("{when: bot, to: /x},", 1001) + "]}}", "1,000 rules"},
 	{"timezone:\u00a0UTC\nlinks: {a: /x}", "no-break space"},
 	{"```yaml\nlinks: {}\n```", "Markdown fence"},
+	{"links:\n  a: “https://e.com”", "curly quotes"},
+	{when("{weekday: mon-fri}"), "name each one of a range"},
+	{when(`{country: "DE, AT"}`), "write several values as a list"},
+	{when("{country: EU}"), "did you mean the list eu27?"},
+	{when(`query.id == "1"`), `write query("name")`},
+	{"lists: {my-list: [DE]}\n" + when("country in my-list"), `list("my-list")`},
 	{aliasBomb(), "alias expansion"},
 }
 
