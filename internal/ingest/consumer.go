@@ -31,6 +31,8 @@ type consumer struct {
 	metrics    *metrics
 	log        *slog.Logger
 	complain   rate.Sometimes
+	// stranded is set once the topic has been deleted. This client would never read its successor.
+	stranded bool
 }
 
 func (in *Ingester) join() (c *consumer, err error) {
@@ -101,6 +103,7 @@ func (c *consumer) fetch(ctx context.Context, most int) []*kgo.Record {
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
 		if p.Err != nil && !errors.Is(p.Err, ctx.Err()) {
 			c.metrics.kafkaErrors.Inc()
+			c.stranded = c.stranded || errors.Is(p.Err, kerr.UnknownTopicID)
 			c.complain.Do(func() { c.log.Warn("reading from Kafka failed", "error", p.Err) })
 		}
 		if len(p.Records) > 0 {
@@ -108,6 +111,9 @@ func (c *consumer) fetch(ctx context.Context, most int) []*kgo.Record {
 			c.metrics.lag.WithLabelValues(strconv.Itoa(int(p.Partition))).Set(float64(behind))
 		}
 	})
+	if fetches.NumRecords() == 0 && fetches.Err() != nil {
+		sleep(ctx, retryDelay) // a lasting error comes back at once
+	}
 	return fetches.Records()
 }
 

@@ -79,6 +79,16 @@ func (in *Ingester) Run(ctx context.Context) error {
 	if !migrated || refusal != nil {
 		return refusal
 	}
+	for ctx.Err() == nil {
+		if err := in.consume(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// consume is one stay in the group. It lasts until ctx ends, or the topic is deleted.
+func (in *Ingester) consume(ctx context.Context) error {
 	consumer, err := in.join()
 	if err != nil {
 		return err
@@ -88,11 +98,13 @@ func (in *Ingester) Run(ctx context.Context) error {
 
 	var background sync.WaitGroup
 	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	background.Go(func() { every(ctx, probeInterval, func() { in.probe(ctx, consumer) }) })
 	if in.Retention > 0 {
 		background.Go(func() { every(ctx, expiryInterval, func() { in.expire(ctx) }) })
 	}
-	for ctx.Err() == nil {
+	for ctx.Err() == nil && !consumer.stranded {
 		// A batch that a stop cuts short is left uncommitted, for the next member.
 		if records := consumer.poll(ctx); len(records) > 0 && in.store(ctx, in.sortOut(records)) {
 			consumer.client.MarkCommitRecords(records...)

@@ -234,3 +234,14 @@ func TestWrongPasswordFailsAtTheStart(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARecreatedTopicIsReadFromItsStart(t *testing.T) {
+	s := runServers(t)
+	s.ingest(0)
+	s.produce(clicktest.Lines(0, 100))
+	s.awaitCommitted()
+	s.kafka.RecreateTopic()
+	s.produce(clicktest.Lines(100, 300))
+	s.awaitCommitted()
+	s.want("SELECT count() FROM turnout.clicks FINAL", "300")
+}

@@ -3,6 +3,7 @@
 package testserver
 
 import (
+	"errors"
 	"net"
 	"os/exec"
 	"strings"
@@ -67,6 +68,14 @@ func (k *Kafka) Freeze() { k.port.setFrozen(true) }
 
 // Thaw undoes Freeze.
 func (k *Kafka) Thaw() { k.port.setFrozen(false) }
+
+// RecreateTopic puts a new, empty topic in the place of the first.
+func (k *Kafka) RecreateTopic() {
+	k.t.Helper()
+	if err := errors.Join(k.DeleteTopic(KafkaTopic), k.CreateTopic(KafkaTopic, KafkaPartitions, nil)); err != nil {
+		k.t.Fatal(err)
+	}
+}
 
 // Records returns how many records the topic has taken.
 func (k *Kafka) Records() (count int64) {

@@ -100,6 +100,19 @@ func TestOutsideClientReadsEveryCompression(t *testing.T) {
 	wantInTopic(t, broker, 1000)
 }
 
+func TestARecreatedTopicTakesClicks(t *testing.T) {
+	t.Parallel()
+	broker := testserver.RunKafka(t)
+	p := start(t, broker.URL())
+	p.click(500, 600)
+	p.await(clicks.Counts{Accepted: 100, Delivered: 100})
+	broker.RecreateTopic()
+	p.click(0, 200)
+	p.await(clicks.Counts{Accepted: 300, Delivered: 300})
+	must(t, p.stop())
+	wantInTopic(t, broker, 200)
+}
+
 func TestViralLinkSpreadsOverPartitions(t *testing.T) {
 	t.Parallel()
 	for name, visitors := range map[string]int{"a crowd": 2000, "one visitor": 1} {

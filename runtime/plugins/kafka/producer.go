@@ -40,6 +40,7 @@ func (p *producer) send(ctx context.Context, lines []byte) error {
 			return err
 		}
 		var again []*kgo.Record
+		var recreated string
 		for _, result := range p.client.ProduceSync(ctx, records...) {
 			switch err := result.Err; {
 			case err == nil:
@@ -48,11 +49,17 @@ func (p *producer) send(ctx context.Context, lines []byte) error {
 				p.refused.Add(1)
 				p.complain.Do(func() { p.log.Error("Kafka refuses clicks, so they are dropped", "error", err) })
 			default:
+				if errors.Is(err, kerr.UnknownTopicID) {
+					recreated = result.Record.Topic
+				}
 				// An operator can mend the rest, such as a missing topic or permission.
 				if again = append(again, &kgo.Record{Key: result.Record.Key, Value: result.Record.Value}); ctx.Err() == nil {
 					p.complain.Do(func() { p.log.Warn("Kafka is not taking clicks; they will wait", "error", err) })
 				}
 			}
+		}
+		if recreated != "" { // the client holds on to the deleted topic until told to forget it
+			p.client.PurgeTopicsFromClient(recreated)
 		}
 		if records = again; len(records) > 0 {
 			pause(ctx)
