@@ -64,6 +64,9 @@ func TestAPI(t *testing.T) {
 			wantStatus(t, f.API("PUT", "/v1/links/bad", body), 422, `"field":"`+field+`"`)
 		}
 		wantStatus(t, f.API("PUT", "/v1/links/bad", `{"to": `), 400)
+		for _, query := range []string{"domain=x.test;v=1", "domain=x.test%", "dommain=x.test", "domain=&domain=x.test"} {
+			wantStatus(t, f.API("DELETE", "/v1/links/one?"+query, ""), 400)
+		}
 		wantStatus(t, f.API("PUT", "/v1/links/bad", `null`), 422)
 		wantStatus(t, f.API("PUT", "/v1/links/bad", `{"slug": "other", "to": "/a"}`), 422)
 		wantStatus(t, f.API("PUT", "/v1/links/%01", to("/a")), 422)

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/turnout-edge/turnout/internal/origin/api"
+	"github.com/turnout-edge/turnout/internal/suggest"
 )
 
 const (
@@ -65,7 +68,9 @@ func (s *Service) serve(route route) http.HandlerFunc {
 		case r.ContentLength > limit:
 			err = unreadable(&http.MaxBytesError{Limit: limit})
 		default:
-			err = route.handle(w, r.WithContext(ctx))
+			if err = route.checkQuery(r.URL.RawQuery); err == nil {
+				err = route.handle(w, r.WithContext(ctx))
+			}
 		}
 		if err == nil {
 			return
@@ -79,6 +84,26 @@ func (s *Service) serve(route route) http.HandlerFunc {
 		}
 		_ = respond(w, refused.Status, refused)
 	}
+}
+
+// checkQuery is strict, because a write that lost its ?domain= would change another link.
+func (r route) checkQuery(raw string) error {
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		return refusal(http.StatusBadRequest, "the query cannot be read: %v", err)
+	}
+	known := []string{"domain"}
+	if r.bulk {
+		known = []string{"owner", "adopt", "dry_run"}
+	}
+	for name, values := range query {
+		if len(values) > 1 {
+			return refusal(http.StatusBadRequest, "the parameter %q is given twice", name)
+		} else if r.needs == write && !slices.Contains(known, name) {
+			return refusal(http.StatusBadRequest, "unknown parameter %q%s", name, suggest.Hint(name, known))
+		}
+	}
+	return nil
 }
 
 // unavailable logs the database's error, and tells the caller no details of it.
