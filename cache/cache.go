@@ -87,8 +87,8 @@ type Cache struct {
 	breaker                               *gobreaker.CircuitBreaker[origin.Snapshot]
 	absences                              *rate.Limiter
 
-	nudged, feedDown, subscribed atomic.Bool
-	wake                         chan struct{}
+	nudged, feedDown, refused, subscribed atomic.Bool
+	wake                                  chan struct{}
 
 	// life outlasts any one request, whose context must not end shared work.
 	life       context.Context
@@ -171,6 +171,9 @@ func (c *Cache) Degraded() string {
 		faults = append(faults, "the origin has not been reached yet")
 	} else if c.feedDown.Load() {
 		faults = append(faults, fmt.Sprintf("the origin was last reached %s ago", c.silence().Round(time.Second)))
+	}
+	if c.refused.Load() {
+		faults = append(faults, ErrRefused.Error())
 	}
 	if c.l2 != nil && !c.subscribed.Load() {
 		faults = append(faults, "no messages from Redis")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -121,6 +122,42 @@ func TestAnOutage(t *testing.T) {
 		time.Sleep(pollInterval)
 		want(t, c, "/cached", 302, "/1", origin.L1)
 		want(t, c, "/unknown", 404, "", origin.Origin)
+	})
+}
+
+func TestALinkForAnyHostOutlastsAnOutageOnEveryHost(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, o *fakeOrigin) {
+		o.put("", "shared", to("/1"))
+		o.put("", "shadowed", to("/2"))
+		o.put("go.example.com", "shadowed", to("/own"))
+		c := open(t, o, Options{})
+		for _, path := range []string{"/shared", "/shadowed", "/unknown"} {
+			visit(c, path)
+		}
+		o.down.Store(true)
+		for path, status := range map[string]int{"/shared": 302, "/shadowed": 503, "/unknown": 503} {
+			r := &rules.Request{Host: "go.example.com", Path: path, Now: time.Now()}
+			if d, _ := c.Decide(c.options.Compiler.NewEvaluator(), r); d.Status != status {
+				t.Errorf("%s: got %+v, want %d", path, d, status)
+			}
+		}
+	})
+}
+
+func TestARefusalAfterAnOutageIsNamed(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, o *fakeOrigin) {
+		c := open(t, o, Options{})
+		o.down.Store(true)
+		time.Sleep(2 * pollInterval)
+		o.refusing.Store(true)
+		o.down.Store(false)
+		if time.Sleep(2 * pollInterval); !strings.Contains(c.Degraded(), "refuses") {
+			t.Errorf("degraded by %q", c.Degraded())
+		}
+		o.refusing.Store(false)
+		if time.Sleep(2 * pollInterval); c.Degraded() != "" {
+			t.Errorf("still degraded by %q", c.Degraded())
+		}
 	})
 }
 

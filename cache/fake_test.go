@@ -25,8 +25,8 @@ type fakeOrigin struct {
 	specs    map[origin.Key]string
 	changed  map[origin.Key]int64
 
-	down  atomic.Bool
-	calls atomic.Int64
+	down, refusing atomic.Bool
+	calls          atomic.Int64
 	// inFlight runs after a lookup has read its snapshot, and before it returns.
 	inFlight func()
 }
@@ -61,6 +61,8 @@ func (o *fakeOrigin) GetLink(_ context.Context, key origin.Key) (origin.Snapshot
 func (o *fakeOrigin) Changes(_ context.Context, poll origin.Poll) (origin.Page, error) {
 	if o.down.Load() {
 		return origin.Page{}, errDown
+	} else if o.refusing.Load() {
+		return origin.Page{}, ErrRefused
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()

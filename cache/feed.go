@@ -74,8 +74,11 @@ func (c *Cache) catchUp(ctx context.Context, source string) error {
 	for range 3 {
 		before := c.view.Load()
 		after, err := c.poll(ctx, before, source)
-		if wasDown := c.feedDown.Swap(err != nil); err != nil {
-			if !wasDown && ctx.Err() == nil {
+		refused := errors.Is(err, ErrRefused)
+		if wasDown, wasRefused := c.feedDown.Swap(err != nil), c.refused.Swap(refused); err != nil {
+			if refused && !wasRefused {
+				c.options.Log.Error("no changes will arrive", "error", err)
+			} else if !wasDown && ctx.Err() == nil {
 				c.options.Log.Warn("the origin cannot be reached; serving cached links", "error", err)
 			}
 			c.borrowDomains(ctx, before)

@@ -85,11 +85,20 @@ func (l *lookup) miss(key origin.Key, hash uint64, outdated *entry) (*entry, err
 	if l.tier = max(l.tier, result.tier); result.err == nil {
 		return result.entry, nil
 	}
-	l.failure = result.err
+	if l.failure = result.err; l.onlyWithoutDomain(key, hash) {
+		return nil, nil //nolint:nilnil // as documented
+	}
 	if _, named := l.known.floors.of(hash); named || outdated != nil && !outdated.absent() {
 		return nil, result.err
 	}
 	return nil, fmt.Errorf("%w: %w", rules.ErrUnknown, result.err)
+}
+
+// onlyWithoutDomain reports whether the feed has named a host's slug only as a
+// link for any host, which may then answer although the origin does not.
+func (l *lookup) onlyWithoutDomain(key origin.Key, hash uint64) bool {
+	_, named := l.known.floors.of(l.hash(origin.Key{Slug: key.Slug}))
+	return named && l.known.floors.rulesOut(hash)
 }
 
 // isScan reports whether made-up slugs are arriving too fast to ask about each,
