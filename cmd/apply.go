@@ -48,6 +48,9 @@ func (a *app) applyCommand() *cobra.Command {
 		if job.Owner == api.Owner || job.Owner == "" {
 			return usagef("--owner is any name but %q, which marks the links that the API made", api.Owner)
 		}
+		if *timeout <= 0 {
+			return usagef("--timeout is above zero")
+		}
 		if job.Origin, err = connect(); err != nil {
 			return err
 		}
@@ -67,6 +70,12 @@ func (a *app) applyCommand() *cobra.Command {
 func (a *app) apply(ctx context.Context, host *runtime.Host, paths []string, job *apply.Job) (revision int64, err error) {
 	if job.Set, err = (linkfile.Loader{Compiler: host.Compiler, KeepSpecs: true}).Load(paths...); err != nil {
 		return 0, err
+	}
+	for _, entry := range job.Set.Entries {
+		if err := host.Compiler.Lacks(entry.Link); err != nil {
+			a.log.Warn("a link cannot be evaluated here, and will be a 503 at any POP that lacks the same", "link", entry.Link.String(), "error", err)
+			break
+		}
 	}
 	if len(job.Set.Tests) > 0 {
 		tests := report.Tests{Results: ruletest.Run(job.Set.Compiler, job.Set.Table, job.Set.Tests)}

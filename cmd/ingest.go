@@ -11,6 +11,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/broker"
 	"github.com/turnout-edge/turnout/internal/clickhouse"
 	"github.com/turnout-edge/turnout/internal/ingest"
+	"github.com/turnout-edge/turnout/internal/instant"
 	"github.com/turnout-edge/turnout/internal/quality"
 )
 
@@ -61,7 +62,7 @@ func (f ingestFlags) options() (options ingest.Options, err error) {
 	}
 	// The least is a day, so that 6m, meant as months, deletes nothing.
 	var ok bool
-	if options.Retention, ok = parseAge(f.retention); !ok || options.Retention != 0 && options.Retention < day {
+	if options.Retention, ok = instant.ParseAge(f.retention); !ok || options.Retention != 0 && options.Retention < 24*time.Hour {
 		return options, usagef("--retention: write an age of a day or more, such as 90d or 52w, or 0 to keep every click")
 	}
 	if f.repeatWindow < 0 {

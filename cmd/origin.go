@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnout-edge/turnout/cache"
 	"github.com/turnout-edge/turnout/internal/admin"
+	"github.com/turnout-edge/turnout/internal/instant"
 	"github.com/turnout-edge/turnout/internal/l2"
 	"github.com/turnout-edge/turnout/internal/origin/postgres"
 	"github.com/turnout-edge/turnout/internal/origin/service"
@@ -50,7 +51,8 @@ func (a *app) originCommand() *cobra.Command {
 	flags.StringVar(&f.admin, "admin", "127.0.0.1:8091", "the `ADDRESS` for health, readiness and metrics")
 	flags.StringArrayVar(&f.redis, "redis", nil, "the `URL` of a region's Redis; repeatable")
 	flags.StringVar(&f.redisCA, "redis-ca", "", "a PEM `FILE` of the authority behind rediss:// servers")
-	flags.DurationVar(&f.L2TTL, "l2-ttl", cache.Defaults().L2TTL, "keep a written link in Redis for this long")
+	f.L2TTL = cache.Defaults().L2TTL
+	flags.Var((*instant.Age)(&f.L2TTL), "l2-ttl", "keep a written link in Redis for this long")
 	flags.StringVar(&f.Token, "token", "", "the `TOKEN` that may read and write")
 	flags.StringVar(&f.ReadToken, "read-token", "", "a `TOKEN` that may only read, for POPs")
 	flags.StringVar(&f.cert, "tls-cert", "", "serve TLS with this PEM certificate `FILE`")

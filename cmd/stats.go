@@ -170,7 +170,7 @@ func parseBreakdowns(written []string) (names []string, err error) {
 func parseWhen(text string, zone *time.Location, edge func(instant.Written, *time.Location) time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
-	} else if age, ok := parseAge(text); ok {
+	} else if age, ok := instant.ParseAge(text); ok {
 		return time.Now().Add(-age), nil
 	}
 	written, err := instant.Parse(text)
@@ -196,6 +196,7 @@ func spellings(label string) []string {
 
 // linkLabel also takes a link as it is seen in a browser: /slug, or a whole URL.
 func linkLabel(written string) string {
+	written, _, _ = strings.Cut(written, "?")
 	if _, rest, isURL := strings.Cut(written, "://"); isURL {
 		host, slug, _ := strings.Cut(rest, "/")
 		if decoded, err := url.PathUnescape(slug); err == nil {

@@ -20,6 +20,7 @@ func TestApply(t *testing.T) {
 	first := links(t, "links: {a: /a1, b: /b1, c: {to: /c1, aliases: [see]}}")
 
 	wantText(t, wantExit(t, f, 0, "apply", "--dry-run", first), "+ a\n", "3 to create")
+	wantText(t, wantExit(t, f, 0, "apply", "--dry-run", links(t, "links: {a: {rules: [{when: {city: Berlin}, to: /b}]}}")), "needs a city database")
 	wantStatus(t, f.API("GET", "/v1/links", ""), 200, `"links":[]`)
 	wantText(t, wantExit(t, f, 0, "apply", "--wait", first), "revision 1", "pop-1, pop-2")
 	wantText(t, wantExit(t, f, 0, "apply", "--wait", first), "No changes")
