@@ -26,7 +26,10 @@ var (
 func Parse(text string) (Written, error) {
 	m := yearFirst.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
 	if m == nil {
-		if yearLast.MatchString(text) {
+		m = yearFirst.FindStringSubmatch(strings.ToUpper(YearFirst(text)))
+	}
+	if m == nil {
+		if yearLast.MatchString(YearFirst(text)) {
 			return Written{}, fmt.Errorf("%q could be day first or month first; write the year first, as in 2027-03-01", text)
 		}
 		return Written{}, fmt.Errorf("%q is not a date; write 2027-03-01, 2027-03-01 09:00 or 2027-03-01T09:00:00Z", text)

@@ -98,7 +98,7 @@ func TestNothingIsOpenedOrCutShortInSilence(t *testing.T) {
 	for _, c := range []struct{ format, text, want string }{
 		{"csv", "slug,url,Password Protected\na,/x,yes", "imported disabled"},
 		{"csv", "slug,url,is_active\na,/x,0", "disabled: true"},
-		{"csv", "slug,url,End date\na,/x,2020-01-01", "expires:"},
+		{"csv", "slug,url,End date\na,/x,14.03.2020", `expires: "2020-03-14"`},
 		{"csv", "slug,url,Max clicks\na,/x,\nb,/y,5", `3: "b" is imported without its "Max clicks"`},
 		{"bitly", `{"links": [{"id": "bit.ly/a", "long_url": "/x"}], "pagination": {"next": "https://example.com/2"}}`, "fetch the other pages"},
 	} {
