@@ -79,6 +79,9 @@ func (in *Ingester) Run(ctx context.Context) error {
 	if !migrated || refusal != nil {
 		return refusal
 	}
+	if in.Retention > 0 {
+		defer repeat(ctx, expiryInterval, in.expire)()
+	}
 	for ctx.Err() == nil {
 		if err := in.consume(ctx); err != nil {
 			return err
@@ -96,14 +99,7 @@ func (in *Ingester) consume(ctx context.Context) error {
 	defer consumer.leave()
 	in.migrated.Store(true)
 
-	var background sync.WaitGroup
-	defer background.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	background.Go(func() { every(ctx, probeInterval, func() { in.probe(ctx, consumer) }) })
-	if in.Retention > 0 {
-		background.Go(func() { every(ctx, expiryInterval, func() { in.expire(ctx) }) })
-	}
+	defer repeat(ctx, probeInterval, func(ctx context.Context) { in.probe(ctx, consumer) })()
 	for ctx.Err() == nil && !consumer.stranded {
 		// A batch that a stop cuts short is left uncommitted, for the next member.
 		if records := consumer.poll(ctx); len(records) > 0 && in.store(ctx, in.sortOut(records)) {
@@ -185,10 +181,16 @@ func (in *Ingester) expire(ctx context.Context) {
 	}
 }
 
-func every(ctx context.Context, interval time.Duration, do func()) {
-	for ; ctx.Err() == nil; sleep(ctx, interval) {
-		do()
-	}
+// repeat runs do in the background, now and after each interval. stop waits for it to end.
+func repeat(ctx context.Context, interval time.Duration, do func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for ; ctx.Err() == nil; sleep(ctx, interval) {
+			do(ctx)
+		}
+	})
+	return func() { cancel(); running.Wait() }
 }
 
 func sleep(ctx context.Context, d time.Duration) {
