@@ -96,11 +96,11 @@ func cutAuthority(text string) (fixed, rest string, err error) {
 		}
 		return "", text, nil
 	}
-	if strings.IndexAny(text, "“”„‘’«") == 0 {
-		return "", "", errors.New(`YAML does not take curly quotes for quotes; remove them, or use "`)
-	}
 	scheme, rest, found := strings.Cut(text, ":")
 	if !found || !isScheme(scheme) || looksLikeHostAndPort(scheme, rest) {
+		if strings.IndexAny(text, "“”„‘’«") == 0 {
+			return "", "", errors.New(`YAML does not take curly quotes for quotes; remove them, or use "`)
+		}
 		if host, _, _ := strings.Cut(text, "/"); strings.ContainsAny(host, ".:") && !strings.ContainsAny(host, " $") {
 			return "", "", fmt.Errorf("a destination needs a scheme%s", suggest.Mean("https://"+text))
 		}

@@ -26,12 +26,12 @@ var (
 func Parse(text string) (Written, error) {
 	m := yearFirst.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text)))
 	if m == nil {
-		m = yearFirst.FindStringSubmatch(strings.ToUpper(YearFirst(text)))
-	}
-	if m == nil {
-		if yearLast.MatchString(YearFirst(text)) {
+		respelled := YearFirst(text)
+		if m = yearFirst.FindStringSubmatch(strings.ToUpper(respelled)); m == nil && yearLast.MatchString(respelled) {
 			return Written{}, fmt.Errorf("%q could be day first or month first; write the year first, as in 2027-03-01", text)
 		}
+	}
+	if m == nil {
 		return Written{}, fmt.Errorf("%q is not a date; write 2027-03-01, 2027-03-01 09:00 or 2027-03-01T09:00:00Z", text)
 	}
 	clock, seconds, offset := m[4], m[5], strings.Replace(m[6], ":", "", 1)

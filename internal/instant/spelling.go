@@ -20,8 +20,9 @@ func YearFirst(text string) string {
 		return text
 	}
 	var date time.Time
+	parts := separators.ReplaceAllString(m[1], " ")
 	for _, order := range orders {
-		reading, err := time.Parse(order, separators.ReplaceAllString(m[1], " "))
+		reading, err := time.Parse(order, parts)
 		if err == nil && !date.IsZero() && !reading.Equal(date) {
 			return text
 		} else if err == nil {
