@@ -116,7 +116,7 @@ func (v Variable) compile(slot int) *condition.Variable {
 		value, ok := spellings[text]
 		if !ok {
 			if value, ok = spellings[strings.ToLower(text)]; !ok {
-				return "", v.never(text)
+				return "", v.never(text, spellings)
 			}
 		}
 		return value, nil
@@ -124,13 +124,7 @@ func (v Variable) compile(slot int) *condition.Variable {
 	return compiled
 }
 
-func (v Variable) hasAll(texts []string) bool {
-	return !slices.ContainsFunc(texts, func(text string) bool {
-		return !slices.ContainsFunc(v.Values, func(value string) bool { return strings.EqualFold(value, text) })
-	})
-}
-
-func (v Variable) never(text string) error {
+func (v Variable) never(text string, spellings map[string]string) error {
 	hint := ""
 	if len(text) > len("XX") || len(v.Values) < 50 { // any two letters are close to some country
 		hint = suggest.Hint(text, v.Values)
@@ -140,7 +134,8 @@ func (v Variable) never(text string) error {
 			hint = suggest.Mean(meant)
 		}
 	}
-	if parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-–,|/. ", r) }); len(parts) > 1 && v.hasAll(parts) {
+	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune("-–,|/. ", r) })
+	if len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return spellings[part] == "" }) {
 		hint = "; write several values as a list, in [ ] with commas, and name each one of a range"
 	}
 	if v.Noun == "" {

@@ -82,22 +82,12 @@ func (l layout) complete() bool {
 	return l.has(destinationColumn) && (l.has(slugColumn) || l.has(shortLinkColumn))
 }
 
-// restrictions returns the unread columns whose cells must not vanish in silence.
-func (l layout) restrictions(header row) (indexes []int) {
+// unread returns the columns that might have meant something.
+func (l layout) unread(header row) (indexes []int) {
 	for i, cell := range header.cells {
-		if !slices.Contains(l[:], i) && restricting.MatchString(heading(cell)) {
+		if !slices.Contains(l[:], i) && !slices.Contains(statistics, heading(cell)) {
 			indexes = append(indexes, i)
 		}
 	}
 	return indexes
-}
-
-// unread returns the headings that might have meant something.
-func (l layout) unread(header row) (names []string) {
-	for i, cell := range header.cells {
-		if !slices.Contains(l[:], i) && !slices.Contains(statistics, heading(cell)) {
-			names = append(names, cell)
-		}
-	}
-	return names
 }

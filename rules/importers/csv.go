@@ -16,8 +16,8 @@ func readCSV(c *collection, src source) error {
 		return fmt.Errorf("%s: no header in the first %d rows names both a short link and a destination; add one such as slug,url", src.name, headRows)
 	}
 	l := layoutOf(header)
-	c.noteColumns(header, l)
-	restrictions := l.restrictions(header)
+	restrictions := c.noteUnread(header, l)
+	c.noteSource(header, l)
 	for r := range src.rows(separator) {
 		switch {
 		case r.at.line < header.at.line && strings.Contains(r.cell(l[destinationColumn]), "://"):
@@ -35,10 +35,21 @@ func readCSV(c *collection, src source) error {
 	return nil
 }
 
-func (c *collection) noteColumns(header row, l layout) {
-	if unread := l.unread(header); unread != nil {
-		c.note(fmt.Sprintf("%s: these columns are not read: %q", header.at, unread))
+// noteUnread also returns the unread columns whose cells must not vanish in silence.
+func (c *collection) noteUnread(header row, l layout) (restrictions []int) {
+	var names []string
+	for _, i := range l.unread(header) {
+		if names = append(names, header.cells[i]); restricting.MatchString(heading(header.cells[i])) {
+			restrictions = append(restrictions, i)
+		}
 	}
+	if names != nil {
+		c.note(fmt.Sprintf("%s: these columns are not read: %q", header.at, names))
+	}
+	return restrictions
+}
+
+func (c *collection) noteSource(header row, l layout) {
 	switch heading(cmp.Or(header.cell(l[slugColumn]), header.cell(l[shortLinkColumn]))) {
 	case "shortcode":
 		c.note("Shlink's CSV holds no redirect rules or expiry, so none are imported; its JSON does: see the format shlink")
