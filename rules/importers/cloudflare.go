@@ -31,7 +31,7 @@ func readCloudflare(c *collection, src source) error {
 	if separator == 0 {
 		return fmt.Errorf("%s: none of the first %d rows is SOURCE_URL,TARGET_URL", src.name, sheet.HeadRows)
 	}
-	for r := range src.rows(separator) {
+	for r := range c.rows(src, separator) {
 		isTitle := r.at.line < first.at.line && (isHeader(first) || len(r.Cells) == 1 && !strings.Contains(r.Cells[0], "/"))
 		if isTitle || isHeader(r) || !c.checkRow(r, cloudflareCells) {
 			continue

@@ -1,6 +1,7 @@
 package importers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -26,6 +27,9 @@ type collection struct {
 	// paged is set if the API's answers point to a next page, and ended once the last page has been read.
 	paged, ended bool
 
+	// failure is set once a limit is passed.
+	failure error
+
 	losses []Loss
 	listed map[Loss]bool
 	notes  []string
@@ -43,6 +47,10 @@ func newCollection() *collection {
 
 // reportLoss records, once, something that the import could not carry over.
 func (c *collection) reportLoss(at place, format string, args ...any) {
+	if len(c.losses) == maxLosses {
+		c.failure = cmp.Or(c.failure, fmt.Errorf("over 100,000 things cannot be carried over; the first is %s", c.losses[0]))
+		return
+	}
 	loss := Loss{at.file, at.line, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "; ")}
 	if !c.listed[loss] {
 		c.listed[loss] = true

@@ -13,6 +13,9 @@ import (
 
 func readCSV(c *collection, src source) error {
 	header, separator := src.findRow(func(r row) bool { return layoutOf(r).complete() })
+	if header.Err != nil {
+		return fmt.Errorf("%s: %w", header.at, header.Err)
+	}
 	if separator == 0 {
 		return fmt.Errorf(
 			"%s: no header in the first %d rows names both a short link and a destination; add one such as slug,url",
@@ -25,7 +28,7 @@ func readCSV(c *collection, src source) error {
 	for i, cell := range header.Cells {
 		campaign[i] = utmName(cell)
 	}
-	for r := range src.rows(separator) {
+	for r := range c.rows(src, separator) {
 		switch {
 		case r.at.line < header.at.line && strings.Contains(r.Cell(l[destinationColumn]), "://"):
 			c.reportLoss(r.at, "the row is left out: it stands above the header")

@@ -22,6 +22,7 @@ const (
 	maxInput  = 64 << 20
 	maxOutput = 128 << 20 // the most that a link file may hold
 	maxLinks  = 1_000_000
+	maxLosses = 100_000
 )
 
 // readers has a function for each format. It fails only if a file is not in that format at all.
@@ -72,11 +73,12 @@ func Import(w io.Writer, format string, files ...File) (Report, error) {
 		if err == nil {
 			err = c.readFile(format, src)
 		}
-		if err != nil {
+		if err := cmp.Or(err, c.failure); err != nil {
 			return Report{}, err
 		}
 	}
-	if err := c.finish(); err != nil {
+	if err := c.finish(); err != nil || c.failure != nil {
+		err = cmp.Or(err, c.failure)
 		return Report{}, err
 	}
 	if c.full() {

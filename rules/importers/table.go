@@ -3,6 +3,7 @@ package importers
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -19,10 +20,14 @@ type row struct {
 
 func (s source) locate(r sheet.Row) row { return row{r, place{s.name, r.Line}} }
 
-func (s source) rows(separator rune) iter.Seq[row] {
+// rows ends early once the import has failed.
+func (c *collection) rows(s source, separator rune) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		for r := range sheet.Rows(s.text, separator) {
-			if !yield(s.locate(r)) {
+			if errors.Is(r.Err, sheet.ErrLongRow) {
+				c.failure = fmt.Errorf("%s: %w", s.locate(r).at, r.Err)
+			}
+			if c.failure != nil || c.full() || !yield(s.locate(r)) {
 				return
 			}
 		}

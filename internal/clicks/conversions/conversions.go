@@ -52,6 +52,9 @@ func Read(name string, in io.Reader) (*List, error) {
 		return nil, fmt.Errorf("%s is empty; did the export fail?", name)
 	}
 	header, separator := sheet.FindRow(text, func(r sheet.Row) bool { return slices.ContainsFunc(r.Cells, isIDHeading) })
+	if header.Err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", name, header.Line, header.Err)
+	}
 	if separator == 0 {
 		return nil, fmt.Errorf("%s: none of the first %d rows has the heading click_id; "+
 			"save the table as CSV UTF-8, with that heading above the ids", name, sheet.HeadRows)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"os"
+
+	"github.com/turnout-edge/turnout/internal/base/diskroom"
 )
 
 // ErrFull says that the spool has reached its limit.
@@ -25,6 +27,9 @@ func (s *Spool) Append(lines []byte) (stored int, err error) {
 		taken, records := s.encode(lines[stored:], room)
 		if records == 0 {
 			return stored, ErrFull
+		}
+		if err := diskroom.Check(s.lock.Path(), int64(len(s.encoded))); err != nil {
+			return stored, err
 		}
 		if err := s.write(records); err != nil {
 			return stored, err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/turnout-edge/turnout/clicks"
@@ -22,14 +23,16 @@ func FromFiles(paths []string, q *Query) (*Report, error) {
 		return readFiles(paths, nil, newTally(q, links))
 	}
 	// A glob may turn out to be a link's own name. The clicks must then be counted again, so pipes are saved.
-	folder, err := os.MkdirTemp("", "turnout-stats-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(folder)
-	copies, err := copyPipes(paths, folder)
-	if err != nil {
-		return nil, err
+	var copies map[string]string
+	if slices.ContainsFunc(paths, isPipe) {
+		folder, err := os.MkdirTemp("", "turnout-stats-")
+		if err != nil {
+			return nil, fmt.Errorf("a --link with a * needs a copy of piped clicks; name a folder in TMPDIR: %w", err)
+		}
+		defer os.RemoveAll(folder)
+		if copies, err = copyPipes(paths, folder); err != nil {
+			return nil, err
+		}
 	}
 	report, err := readFiles(paths, copies, newTally(q, links))
 	if err != nil || len(links.globs) == globs {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/internal/base/diskroom"
 	"github.com/turnout-edge/turnout/internal/clicks/clicklog"
 	"github.com/turnout-edge/turnout/runtime"
 )
@@ -83,6 +85,7 @@ func (p *plugin) open(_ context.Context, host *runtime.Host, path string) (click
 	if err := sink.open(); err != nil {
 		return nil, fmt.Errorf("%w; choose another file, or --clicks none", err)
 	}
+	removePartialCopies(filepath.Dir(path))
 	sink.closed, sink.markClosed = context.WithCancel(context.Background())
 	return sink, nil
 }
@@ -162,6 +165,11 @@ func (s *fileSink) Write(ctx context.Context, batch clicks.Batch) (int, error) {
 	moved := err != nil || !os.SameFile(now, s.info) || s.rotator.rotateIfLarge(s.closed, now)
 	if s.reopen.Swap(false) || moved {
 		if err := s.open(); err != nil {
+			return 0, err
+		}
+	}
+	if s.info.Mode().IsRegular() {
+		if err := diskroom.Check(s.path, int64(len(batch))); err != nil {
 			return 0, err
 		}
 	}

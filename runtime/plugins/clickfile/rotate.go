@@ -1,6 +1,7 @@
 package clickfile
 
 import (
+	"bufio"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/turnout-edge/turnout/internal/base/diskroom"
 	"github.com/turnout-edge/turnout/internal/clicks/clicklog"
 )
 
@@ -77,6 +79,30 @@ func (r *rotator) tidy(ctx context.Context) error {
 	return err
 }
 
+// partialPrefix starts the name of a gzipped copy that is not yet whole.
+const partialPrefix = ".compressing-"
+
+// removePartialCopies removes what a crash left. If another process is at work on one,
+// it fails, keeps the plain file, and tries again at its next rotation.
+func removePartialCopies(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), partialPrefix) {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
+}
+
+// roomyFile is a file that stops growing where click files do.
+type roomyFile struct{ *os.File }
+
+func (f roomyFile) Write(p []byte) (int, error) {
+	if err := diskroom.Check(f.Name(), int64(len(p))); err != nil {
+		return 0, err
+	}
+	return f.File.Write(p)
+}
+
 // compress replaces a file by its gzipped copy, once that is whole and on the disk.
 func compress(ctx context.Context, name string) error {
 	plain, err := os.Open(name) //nolint:gosec // the user names the file
@@ -86,14 +112,16 @@ func compress(ctx context.Context, name string) error {
 	defer plain.Close()
 	defer context.AfterFunc(ctx, func() { _ = plain.Close() })() // ends the copy
 
-	partial, err := os.CreateTemp(filepath.Dir(name), ".compressing-*")
+	partial, err := os.CreateTemp(filepath.Dir(name), partialPrefix+"*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(partial.Name()) // it is gone if all went well
-	zipped := gzip.NewWriter(partial)
+	buffered := bufio.NewWriterSize(roomyFile{partial}, 1<<20)
+	zipped := gzip.NewWriter(buffered)
 	_, err = io.Copy(zipped, plain)
-	if err := errors.Join(err, zipped.Close(), partial.Chmod(fileMode), partial.Sync(), partial.Close()); err != nil {
+	err = errors.Join(err, zipped.Close(), buffered.Flush(), partial.Chmod(fileMode), partial.Sync(), partial.Close())
+	if err != nil {
 		return err
 	}
 	if err := os.Rename(partial.Name(), name+clicklog.Gzipped); err != nil {
