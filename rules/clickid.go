@@ -1,34 +1,33 @@
 package rules
 
 import (
-	"crypto/rand"
-	"encoding/binary"
+	secure "crypto/rand"
 	"encoding/hex"
+	"math/rand/v2"
 )
 
 // testClickID is the id in every test, so that a test can expect a whole Location.
 const testClickID = "00000000000000000000000000000000"
 
-// clickIDs makes ids of 32 hexadecimal digits: a random prefix, and a count.
+// clickIDs makes ids of 32 random hexadecimal digits. ChaCha8 is as hard to
+// predict as the system's generator, and far cheaper to ask.
 type clickIDs struct {
-	prefix []byte
-	count  uint64
+	random  *rand.ChaCha8
+	current [16]byte
 	// inserted is set once the current id is in a Location. The click must then get the same.
 	inserted bool
 }
 
 func (c *clickIDs) append(b []byte) []byte {
-	if c.prefix == nil {
-		var random [10]byte
-		_, _ = rand.Read(random[:]) // never fails
-		c.prefix = hex.AppendEncode(nil, random[:])
+	if c.random == nil {
+		var seed [32]byte
+		_, _ = secure.Read(seed[:]) // never fails
+		c.random = rand.NewChaCha8(seed)
 	}
 	if !c.inserted {
-		c.count++
+		_, _ = c.random.Read(c.current[:]) // nor does this
 	}
-	var count [8]byte
-	binary.BigEndian.PutUint64(count[:], c.count)
-	return hex.AppendEncode(append(b, c.prefix...), count[2:])
+	return hex.AppendEncode(b, c.current[:])
 }
 
 // appendClickID appends the value of ${click_id}.

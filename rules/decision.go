@@ -9,7 +9,8 @@ import (
 
 // Decision is the answer to a request.
 type Decision struct {
-	// Status is a redirect's, a refusal's, 200 for a page, 404 if nothing was found, or 503 with Err.
+	// Status is a redirect's, a refusal's, 200 for a page, 404 if nothing was found, 414 for
+	// a path that is too costly to match, or 503 with Err.
 	Status int
 	// Location is the web destination. A card, an open page and a JSON answer have one too.
 	Location string
@@ -31,6 +32,8 @@ type Decision struct {
 	outcome    *plan.Outcome
 	page       Kind // "" unless a page takes the place of the redirect
 	notStarted bool
+	// unlocked is the full decision, if this one is Locked.
+	unlocked *Decision
 }
 
 // Kind is the sort of answer that a Decision is. Later releases may add kinds.
@@ -58,6 +61,8 @@ func (d Decision) Kind() Kind {
 	switch {
 	case d.Err != nil:
 		return Failure
+	case d.unlocked != nil:
+		return d.unlocked.Kind()
 	case d.page != "":
 		return d.page
 	case d.Location != "":
@@ -90,6 +95,9 @@ func (d Decision) NeedsPassword() bool {
 
 // Describe says in a few words what the visitor gets, apart from the status.
 func (d Decision) Describe() string {
+	if d.unlocked != nil {
+		return "an answer that needs a password"
+	}
 	if text, contentType := d.Body(); contentType != "" {
 		return fmt.Sprintf("a body of %d bytes, as %s", len(text), contentType)
 	}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"errors"
+	"net/http"
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/rules/condition"
@@ -44,7 +46,9 @@ func (e *Evaluator) Decide(links Finder, r *Request) Decision {
 	e.match.begin(links, r.Host, r.Path)
 	notStarted := false
 	for {
-		if err := e.match.next(); err != nil {
+		if err := e.match.next(); errors.Is(err, errTooCostly) {
+			return Decision{Status: http.StatusRequestURITooLong}
+		} else if err != nil {
 			return Decision{Status: statusUnavailable, Err: err}
 		}
 		candidate := &e.match.found

@@ -101,6 +101,18 @@ func (l *Link) PasswordHash() string {
 	return l.extra.passwordHash
 }
 
+// OnDomain returns the same link on another domain, which is given in its canonical form.
+func (l *Link) OnDomain(domain string) *Link {
+	texts := make([]string, l.texts.count())
+	for i := range texts {
+		texts[i] = l.texts.at(i)
+	}
+	texts[textDomain] = domain
+	moved := *l
+	moved.texts = pack(texts)
+	return &moved
+}
+
 // Size estimates the bytes that the link keeps alive. Rules that links share
 // are counted with the first of them.
 func (l *Link) Size() int { return l.size }
@@ -135,6 +147,11 @@ func pack(texts []string) packed {
 		b.WriteString(text)
 	}
 	return packed(b.String())
+}
+
+// count follows from where the first text starts, which is after the table.
+func (p packed) count() int {
+	return int(binary.LittleEndian.Uint32([]byte(p[:offsetBytes])))/offsetBytes - 1
 }
 
 func (p packed) at(i int) string {

@@ -31,6 +31,9 @@ type Finder interface {
 // link above the path, may then answer. Any other error fails the request.
 var ErrUnknown = errors.New("the link cannot be looked up")
 
+// errTooCostly ends a search whose patterns could not all be tried. To pass over one could let a visitor past a block.
+var errTooCostly = errors.New("the path is too long for this domain's patterns")
+
 // maxKey bounds what is looked up: folding can make a slug up to three times longer.
 const maxKey = 3 * maxSlug
 
@@ -77,6 +80,9 @@ func (m *match) bestPattern(domain string) (Candidate, error) {
 	var best Candidate
 	for best = range m.matching(index) {
 		break
+	}
+	if index != nil && m.patterns.path.TooCostly() {
+		return Candidate{}, errTooCostly
 	}
 	if domain != "" {
 		m.hostSearched = true

@@ -106,14 +106,17 @@ type patternSearch struct {
 // one's captures are valid until the next.
 func (m *match) matching(index *patternIndex) iter.Seq[Candidate] {
 	return func(yield func(Candidate) bool) {
-		if index == nil || location.Climbs(m.path) {
+		if index == nil {
 			return
 		}
 		s := &m.patterns
 		s.path.Reset(m.path)
+		if location.Climbs(m.path) {
+			return
+		}
 		s.numbers = index.tree.AppendCandidates(s.numbers[:0], &s.path)
 		for _, number := range s.numbers {
-			if found, ok := m.matchPattern(index.links[number]); ok && !yield(found) {
+			if found, ok := m.matchPattern(index.links[number]); s.path.TooCostly() || ok && !yield(found) {
 				return
 			}
 		}
@@ -149,6 +152,7 @@ func (m *match) matchPattern(link *Link) (found Candidate, ok bool) {
 			continue
 		}
 		s.filled = t.appendBarePath(s.filled[:0], m.path, s.captures)
+		s.path.SpendScan(16 * len(s.filled)) // Climbs decodes as it goes
 		if location.Climbs(nocopy.String(s.filled)) {
 			return Candidate{}, false
 		}

@@ -158,6 +158,15 @@ func (t *Table) Named(domain, slug string) *Link {
 	return nil
 }
 
+// Patterns returns a domain's patterns, from the best to the worst. Do not change the slice.
+func (t *Table) Patterns(domain string) []*Link {
+	names, _ := t.Find(domain, PatternsKey)
+	if len(names) == 0 {
+		return nil
+	}
+	return names[0].Link.extra.index.links
+}
+
 // HasDomain implements Finder.
 func (t *Table) HasDomain(domain string) bool {
 	_, ok := t.domains[domain]

@@ -89,9 +89,13 @@ func (d *decoder) resolve(node *yaml.Node) *yaml.Node {
 
 func (d *decoder) charge(at *yaml.Node, nodes int) bool {
 	d.linkBudget, d.fileBudget = d.linkBudget-nodes, d.fileBudget-nodes
-	if d.linkBudget < 0 || d.fileBudget < 0 || d.depth > maxDepth {
-		d.errorf(at,
-			"alias expansion is past its limit here: the aliases repeat, or nest, far more than the file's size accounts for")
+	switch {
+	case d.depth > maxDepth:
+		d.errorf(at, "maps and lists are nested more than %d levels deep here", maxDepth)
+		d.exhausted = true
+	case d.linkBudget < 0 || d.fileBudget < 0:
+		d.errorf(at, "the expansion of aliases and defaults is past its limit here: "+
+			"they repeat far more than the file's size accounts for")
 		d.exhausted = true
 	}
 	return !d.exhausted
@@ -104,7 +108,9 @@ func (d *decoder) field(name string, key, value *yaml.Node, read func()) {
 		d.path = append(d.path, '.')
 	}
 	d.path = append(d.path, name...)
+	d.depth++ // a list's level is counted by flatten
 	d.enter(outer, key, value, read)
+	d.depth--
 }
 
 // item reads an item of a list, and remembers where it stands.
@@ -116,9 +122,7 @@ func (d *decoder) item(index int, value *yaml.Node, read func()) {
 
 func (d *decoder) enter(outer int, key, value *yaml.Node, read func()) {
 	d.mark(key, value)
-	d.depth++
 	read()
-	d.depth--
 	d.path = d.path[:outer]
 }
 

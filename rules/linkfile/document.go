@@ -45,7 +45,7 @@ var documentKeys = map[string]func(*decoder, *document, *yaml.Node){
 	},
 }
 
-// maxDomains bounds how often a document's links are compiled.
+// maxDomains bounds the copies of each of a document's links.
 const maxDomains = 100
 
 // domains reads one host, or a list of them.
@@ -138,20 +138,26 @@ func (r *reader) document(root *yaml.Node) {
 		key := pairs[keyOf("not_found")].key
 		r.link(&doc, pair{name: rules.NotFoundSlug, key: key, value: doc.notFound}, false)
 	}
+	var links, patterns []pair
 	if doc.links != nil {
-		for _, p := range r.d.pairs(doc.links, "a map from slugs to links") {
-			if p.name == rules.NotFoundSlug {
-				r.d.errorf(p.key, "the slug * is reserved; use the top-level key not_found")
-			} else if !r.d.exhausted {
-				r.link(&doc, p, false)
-			}
-		}
+		links = r.d.pairs(doc.links, "a map from slugs to links")
 	}
 	if doc.patterns != nil {
-		for _, p := range r.d.pairs(doc.patterns, "a map from patterns to links") {
-			if !r.d.exhausted && !r.limits.passed {
-				r.link(&doc, p, true)
-			}
+		patterns = r.d.pairs(doc.patterns, "a map from patterns to links")
+	}
+	if !r.admitCopies(&doc, links) || !r.admitCopies(&doc, patterns) {
+		return
+	}
+	for _, p := range links {
+		if p.name == rules.NotFoundSlug {
+			r.d.errorf(p.key, "the slug * is reserved; use the top-level key not_found")
+		} else if !r.d.exhausted {
+			r.link(&doc, p, false)
+		}
+	}
+	for _, p := range patterns {
+		if !r.d.exhausted && !r.limits.passed {
+			r.link(&doc, p, true)
 		}
 	}
 	r.adviseOnSize(root, &doc)

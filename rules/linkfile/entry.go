@@ -7,31 +7,33 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/turnout-edge/turnout/internal/base/nocopy"
 	"github.com/turnout-edge/turnout/rules"
 )
 
 // link reads a link, and adds it on each of the document's domains.
 func (r *reader) link(doc *document, written pair, isPattern bool) {
 	clear(r.faulty)
-	budget := r.d.fileBudget
 	spec := r.d.link(written.key, written.value, doc.inherited)
 	spec.Pattern = spec.Pattern || isPattern
-	// Each further domain costs as much again, as an alias would.
-	r.d.fileBudget -= (budget - r.d.fileBudget) * (len(doc.domains) - 1)
-	if !r.d.charge(written.key, 0) {
+	if r.d.exhausted {
 		return
 	}
-	last := len(doc.domains) - 1
-	for _, domain := range doc.domains[:last] {
-		r.add(domain, written.name, written.key, new(*spec))
+	link, err := r.Compiler.Compile(doc.domains[0], written.name, spec)
+	r.reportProblems(err)
+	landmarks := r.landmarks()
+	for i, domain := range doc.domains {
+		entry := &Entry{Link: link, source: r.src, landmarks: landmarks}
+		if i > 0 && link != nil {
+			entry.Link = link.OnDomain(domain)
+		}
+		r.add(entry, domain, written, new(*spec))
 	}
-	r.add(doc.domains[last], written.name, written.key, spec)
 }
 
-func (r *reader) add(domain, slug string, key *yaml.Node, spec *rules.Spec) {
-	link, err := r.Compiler.Compile(domain, slug, spec)
-	r.reportProblems(err)
-	entry := &Entry{Link: link, source: r.src, landmarks: r.landmarks()}
+// add claims a link's names on a domain, and keeps its entry if it has compiled.
+func (r *reader) add(entry *Entry, domain string, written pair, spec *rules.Spec) {
+	link, slug, key := entry.Link, written.name, written.key
 	if spec.Pattern {
 		r.claimPattern(domain, slug, spanOf(key))
 	} else if own, err := rules.ParseSlug(slug); err == nil {
@@ -45,14 +47,8 @@ func (r *reader) add(domain, slug string, key *yaml.Node, spec *rules.Spec) {
 	r.adviseOnValues(entry, spec)
 	r.entries = append(r.entries, entry)
 	for i, test := range spec.Tests {
-		r.cases = append(
-			r.cases,
-			pendingCase{
-				test:  writtenTest{Test: test},
-				entry: entry,
-				place: place{r.src, entry.span("tests[" + strconv.Itoa(i) + "]")},
-			},
-		)
+		at := place{r.src, entry.span("tests[" + strconv.Itoa(i) + "]")}
+		r.cases = append(r.cases, pendingCase{test: writtenTest{Test: test}, entry: entry, place: at})
 	}
 	r.keepSpec(entry, spec)
 }
@@ -98,16 +94,15 @@ func (r *reader) landmarks() []landmark {
 	kept := buffer[:0]
 	for _, m := range r.d.marks {
 		path := r.d.markPaths[m.from:m.to]
-		field, known := r.fields[string(path)]
-		if !known {
-			if name := string(path); isLandmark(name) {
-				field = &name
-			}
-			r.fields[string(path)] = field
+		if !isLandmark(nocopy.String(path)) {
+			continue
 		}
-		if field != nil {
-			kept = append(kept, landmark{field, spanOf(firstKey(m.key))})
+		field := r.fields[string(path)]
+		if field == nil {
+			field = new(string(path))
+			r.fields[*field] = field
 		}
+		kept = append(kept, landmark{field, spanOf(firstKey(m.key))})
 	}
 	return slices.Clone(kept)
 }

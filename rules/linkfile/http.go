@@ -13,7 +13,7 @@ import (
 // path, query, headers and address. As in turnout serve, X-Forwarded-For counts
 // only from a proxy on the same machine.
 //
-// Do not send the visitor on if the Decision's NeedsPassword is true. To have
+// If the Decision's NeedsPassword is true, ask for one and call its Unlock. To have
 // passwords, clicks and other proxies handled for you, use runtime.NewHandler.
 func (s *Set) DecideHTTP(r *http.Request) rules.Decision {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // the address stays unknown on a Unix socket

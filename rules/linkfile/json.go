@@ -22,6 +22,9 @@ const maxPooledJSON = 16 << 10
 // ParseLink reads one link from JSON with the link file's keys, as a Spec
 // marshals. It does not compile it. The error, if any, is a rules.Problems.
 func ParseLink(data []byte) (*rules.Spec, error) {
+	if findLongList(data) >= 0 {
+		return nil, rules.Problems{{Message: longList}}
+	}
 	scratch, _ := jsonScratches.Get().(*jsonScratch)
 	if len(data) <= maxPooledJSON {
 		defer jsonScratches.Put(scratch)

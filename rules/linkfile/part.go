@@ -66,8 +66,10 @@ type reader struct {
 	d      *decoder
 	// faulty has the fields in which the decoder has found a fault, which the compiler would only repeat.
 	faulty map[string]bool
-	// fields interns the names of landmarks. It has nil for other fields.
+	// fields interns the names of landmarks.
 	fields map[string]*string
+	// copies counts the links that lists of domains have added.
+	copies int
 }
 
 func (l Loader) read(f file, limits *patternLimits) *part {
@@ -83,16 +85,21 @@ func (l Loader) read(f file, limits *patternLimits) *part {
 	} else if f.earlier != nil {
 		r.recall(f.earlier, f.unfinished)
 	} else if bad := firstUnreadable(text); err != nil || bad >= 0 {
-		before := text[:max(bad, 0)]
-		column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
-		r.report(r.src, newSpan(bytes.Count(before, []byte("\n"))+1, column, 1),
-			"this is a control character, or the file is not UTF-8; save it as UTF-8")
+		r.report(r.src, spanAt(text, max(bad, 0)), "this is a control character, or the file is not UTF-8; save it as UTF-8")
+	} else if past := findLongList(text); past >= 0 {
+		r.report(&source{name: f.name}, spanAt(text, past), longList)
 	} else {
 		r.blank = true
 		r.documents()
 		r.finishJSON()
 	}
 	return r.part
+}
+
+func spanAt(text []byte, offset int) span {
+	before := text[:offset]
+	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
+	return newSpan(bytes.Count(before, []byte("\n"))+1, column, 1)
 }
 
 // withoutByteOrderMark also turns UTF-16 into UTF-8.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/turnout-edge/turnout/internal/base/watch"
 	"github.com/turnout-edge/turnout/internal/rules/linkpath"
 	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules"
@@ -30,13 +31,18 @@ type Reloader struct {
 type Reload struct {
 	// Everything parses the unchanged files too.
 	Everything bool
-	// Finished, unless nil, says that nobody is halfway through writing or replacing a file.
-	// It is asked before and after reading. Any other file keeps the links that it had.
-	Finished func(name string) bool
+	// Watcher, unless nil, knows how the files were written. One that is not finished keeps the links that it had.
+	Watcher Watcher
+}
+
+// Watcher is the part of a watch.Watcher that a Reloader uses.
+type Watcher interface {
+	Status(name string) watch.Status
+	Postpone(name string)
 }
 
 // Load returns the links of the paths. Besides what Loader.Load refuses, it refuses
-// links that are not admitted, and a file that had links and is now blank.
+// links that are not admitted, a file that had links and is now blank, and what vanishing.go describes.
 func (r *Reloader) Load(how Reload) (*rules.Table, error) {
 	files, err := r.readFiles(how)
 	if err != nil {
@@ -51,7 +57,18 @@ func (r *Reloader) Load(how Reload) (*rules.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if refused := r.refusals(set); refused != nil {
+	var vanishing []vanishing
+	if how.Watcher != nil {
+		vanishing = r.findVanishing(files, set.Table, how.Watcher)
+	}
+	if postponeUnlessStill(vanishing, how.Watcher) {
+		// The other files go ahead, unless they make sense only together with those.
+		if table, err := r.Load(how); err == nil {
+			return table, nil
+		}
+		return nil, ErrPostponed
+	}
+	if refused := r.refusals(set, vanishing); refused != nil {
 		return nil, refused
 	}
 	r.loaded = make(map[string]*loadedFile, len(files))
@@ -69,7 +86,7 @@ func (r *Reloader) readFiles(how Reload) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	finished := func(name string) bool { return how.Finished == nil || how.Finished(name) }
+	finished := func(name string) bool { return how.Watcher == nil || how.Watcher.Status(name).Finished }
 	var files []file
 	unlisted := maps.Clone(r.loaded)
 	for _, name := range listing.Files {
@@ -112,15 +129,16 @@ func (r *Reloader) unfinished(name string) file {
 }
 
 // refusals says why links that loaded must not be served, or returns nil.
-func (r *Reloader) refusals(set *Set) Errors {
+func (r *Reloader) refusals(set *Set, vanishing []vanishing) Errors {
 	var refused Errors
 	for _, name := range set.blank {
 		if earlier := r.loaded[name]; earlier != nil && earlier.gaveLinks {
-			refused = append(refused, Diagnostic{
-				Position: Position{File: name, Line: 1, Column: 1},
-				Message:  "this file has become empty; to drop its links, delete it or write links: {}",
-			})
+			refused = append(refused,
+				faultOfFile(name, "this file has become empty; to drop its links, delete it or write links: {}"))
 		}
+	}
+	if refused == nil {
+		refused = r.refuseVanishing(vanishing)
 	}
 	if r.Admit == nil {
 		return refused

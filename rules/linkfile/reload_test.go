@@ -10,6 +10,7 @@ import (
 	"testing"
 	"weak"
 
+	"github.com/turnout-edge/turnout/internal/base/watch"
 	"github.com/turnout-edge/turnout/internal/rules/pattern"
 	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
@@ -192,7 +193,7 @@ func TestAnAuthorsLinkReplacesTheAssociationOfAnUnfinishedFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	writeFile(t, "apps.yaml", "apps: {io")
-	how := linkfile.Reload{Finished: func(name string) bool { return name != "apps.yaml" }}
+	how := linkfile.Reload{Watcher: unfinished("apps.yaml")}
 	for _, c := range []struct{ links, want string }{
 		{"{.well-known/apple-app-site-association: {body: mine}}", "mine"},
 		{"{}", "applinks"},
@@ -203,3 +204,12 @@ func TestAnAuthorsLinkReplacesTheAssociationOfAnUnfinishedFile(t *testing.T) {
 		}
 	}
 }
+
+// unfinished is a watcher for which one file is being written, and the others are confirmed.
+type unfinished string
+
+func (u unfinished) Status(name string) watch.Status {
+	return watch.Status{Finished: name != string(u), Confirmed: true}
+}
+
+func (unfinished) Postpone(string) {}

@@ -25,12 +25,13 @@ type Set struct {
 // Decide answers a request; if its Now is zero, for the present time. It is safe
 // for concurrent use. To decide many requests fast, reuse a rules.Evaluator.
 //
-// Rules see only the fields of r that are set; DecideHTTP sets them all.
+// Rules see only the fields of r that are set; DecideHTTP sets them all. For a link
+// with a password, the decision holds no destination, body or app URL until its Unlock.
 func (s *Set) Decide(r rules.Request) rules.Decision {
 	if r.Now.IsZero() {
 		r.Now = time.Now()
 	}
-	return s.Compiler.NewEvaluator().Decide(s.Table, &r)
+	return s.Compiler.NewEvaluator().Decide(s.Table, &r).Locked()
 }
 
 // Entry is a link and where it was written.
@@ -74,7 +75,7 @@ func (e *Entry) span(field string) span {
 func isLandmark(field string) bool {
 	switch dots := strings.Count(field, "."); {
 	case dots == 0:
-		return true
+		return !strings.HasPrefix(field, "tags[")
 	case strings.HasPrefix(field, "rules["):
 		return strings.HasSuffix(field, "].status") || dots == 1 && strings.Contains(field, "].split[")
 	}

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/crypto/bcrypt"
+	"golang.org/x/text/unicode/norm"
 )
 
 // The limits on a hash's cost. They bound what one guess costs a POP.
@@ -75,6 +77,18 @@ func Matches(hash, password string) bool {
 		return subtle.ConstantTimeCompare(h.derive(password), h.key) == 1
 	}
 	return CheckHash(hash) == nil && bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil
+}
+
+// MatchesAnyForm is Matches for the same letters in either Unicode form, since keyboards
+// differ in whether they join an accent to its letter.
+func MatchesAnyForm(hash, guess string) bool {
+	spellings := []string{guess, norm.NFC.String(guess), norm.NFD.String(guess)}
+	for i, spelling := range spellings {
+		if slices.Index(spellings, spelling) == i && Matches(hash, spelling) {
+			return true
+		}
+	}
+	return false
 }
 
 // Threads returns how many cores Matches can keep busy with this hash.

@@ -13,8 +13,8 @@ func TestWhatLooksCut(t *testing.T) {
 	start := "links:\n" + strings.Repeat("  some: https://example.com/\n", 100)
 	whole := start + last
 	for name, c := range map[string]struct {
-		text                string
-		ifUnknown, ifClosed bool
+		text         string
+		halfway, cut bool
 	}{
 		"a link added":            {whole + "  new: /x\n", false, false},
 		"added, with no newline":  {whole + "  new: /x", false, false},
@@ -22,7 +22,7 @@ func TestWhatLooksCut(t *testing.T) {
 		"the last link made long": {start + "  last: https://example.com/the-very-last-link\n", false, false},
 		"the last link removed":   {start, true, false},
 		"cut in the last line":    {whole[:len(whole)-5], true, true},
-		"cut after half the rows": {"links:\n" + strings.Repeat("  some: https://example.com/\n", 50), true, true},
+		"cut after half the rows": {"links:\n" + strings.Repeat("  some: https://example.com/\n", 50), true, false},
 		"emptied":                 {"", true, true},
 	} {
 		f := &file{name: filepath.Join(t.TempDir(), "links.yaml")}
@@ -33,11 +33,11 @@ func TestWhatLooksCut(t *testing.T) {
 			f.see(stat(f.name))
 		}
 		write(whole)
-		f.accept()
+		f.tell(writerUnknown)
+		f.usedEnding = f.told.ending
 		write(c.text)
-		unknown, closed := f.looksCut(writerUnknown), f.looksCut(writerClosed)
-		if unknown != c.ifUnknown || closed != c.ifClosed {
-			t.Errorf("%s: looks cut %t with an unknown writer, and %t once closed", name, unknown, closed)
+		if halfway, cut := f.mayBeHalfway(), f.inspect().cut; halfway != c.halfway || cut != c.cut {
+			t.Errorf("%s: may be halfway %t, and is cut %t", name, halfway, cut)
 		}
 	}
 }

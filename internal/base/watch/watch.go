@@ -10,7 +10,7 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -23,6 +23,8 @@ const (
 	// changing, so that a checkout of several files goes live as one.
 	groupWait  = 400 * time.Millisecond
 	retryDelay = time.Second
+	// deletedKept is how long a deleted file's ending is remembered, in case it is written anew.
+	deletedKept = time.Hour
 )
 
 // Watcher calls a function when files change, or on demand.
@@ -36,6 +38,9 @@ type Watcher struct {
 	retryAt time.Time
 	// retried is the failure for which the call in progress is a repeat, or "".
 	retried string
+	// changed has the files of the call in progress, and failed says that it has failed.
+	changed []string
+	failed  bool
 
 	poke   chan struct{}
 	cancel context.CancelFunc
@@ -48,7 +53,10 @@ func New(list func() []string) *Watcher {
 	w := &Watcher{list: list, files: map[string]*file{}, poke: make(chan struct{}, 1)}
 	w.statFiles()
 	for _, f := range w.files {
-		f.accept()
+		f.told = version{info: f.seen, ending: f.readEnd(endingBytes), confirmed: true}
+		f.told.target, _ = filepath.EvalSymlinks(f.name) // it is "" for no file
+		f.usedEnding = f.told.ending
+		f.sightings = 0
 	}
 	return w
 }
@@ -74,20 +82,11 @@ func (w *Watcher) start(changed func(), patience time.Duration) {
 	}()
 }
 
-// Finished reports whether a file, or its absence, is as a writer left it when
-// done. Ask after reading the file, and only from within the call of changed.
-func (w *Watcher) Finished(name string) bool {
-	var accepted os.FileInfo
-	if f := w.files[name]; f != nil {
-		accepted = f.accepted
-	}
-	return sameVersion(accepted, stat(name))
-}
-
 // Failed is for changed to call when it fails. If the system caused the error, as
 // when file descriptors run out, changed is called again each second. Failed
 // reports false for such a repeat that fails as before, which needs no new log line.
 func (w *Watcher) Failed(err error) (isNew bool) {
+	w.failed = true
 	isNew = err.Error() != w.retried
 	if _, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
 		w.retryAt = time.Now().Add(retryDelay)
@@ -96,8 +95,8 @@ func (w *Watcher) Failed(err error) (isNew bool) {
 	return isNew
 }
 
-// Poke asks for a call whether or not anything changed. It counts every file as
-// finished, unless a writer is known to have it open.
+// Poke asks for a call whether or not anything changed. It confirms every file,
+// unless a writer is known to have it open.
 func (w *Watcher) Poke() {
 	select {
 	case w.poke <- struct{}{}:
@@ -135,19 +134,41 @@ func (w *Watcher) run(ctx context.Context, changed func(), patience time.Duratio
 			wait /= interval / settleWait
 		}
 		if w.due(len(finished), unfinished, patience) || poked {
-			for _, f := range finished {
-				f.accept()
-				w.writers.forget(f)
-			}
-			w.heldSince = time.Time{}
-			w.retried = ""
-			w.retryAt = time.Time{}
-			changed()
+			w.tell(finished, poked)
+			w.call(changed)
 		} else if !w.retryAt.IsZero() && !time.Now().Before(w.retryAt) {
-			w.retryAt = time.Time{}
-			changed()
+			for _, name := range w.changed {
+				w.files[name].inspectAgain()
+			}
+			w.call(changed)
 		}
 		timer.Reset(wait)
+	}
+}
+
+// tell readies a call for some files.
+func (w *Watcher) tell(finished map[*file]writer, confirmAll bool) {
+	w.changed = nil
+	for f, writer := range finished {
+		f.tell(writer)
+		w.writers.forget(f)
+		w.changed = append(w.changed, f.name)
+	}
+	for _, f := range w.files {
+		f.told.confirmed = f.told.confirmed || confirmAll && !f.told.open
+	}
+	w.heldSince = time.Time{}
+	w.retried = ""
+}
+
+func (w *Watcher) call(changed func()) {
+	w.retryAt = time.Time{}
+	w.failed = false
+	changed()
+	for _, f := range w.files {
+		if !w.failed && f.told.info != nil && !f.told.open && !f.postponed {
+			f.usedEnding = f.told.ending
+		}
 	}
 }
 
@@ -163,7 +184,7 @@ func (w *Watcher) statFiles() {
 	for name, f := range w.files {
 		switch {
 		case listed[name]:
-		case f.accepted == nil:
+		case f.told.info == nil && f.seen == nil && time.Since(f.seenAt) > deletedKept:
 			delete(w.files, name)
 		default:
 			f.see(nil)
@@ -171,16 +192,19 @@ func (w *Watcher) statFiles() {
 	}
 }
 
-// changes returns the changed files whose writers have finished, and counts the other changed ones.
-func (w *Watcher) changes(poked bool) (finished []*file, unfinished int) {
+// changes returns the changed files that are due to be told of, each with its writer, and counts the others.
+func (w *Watcher) changes(poked bool) (finished map[*file]writer, unfinished int) {
+	finished = map[*file]writer{}
 	for _, f := range w.files {
-		if sameVersion(f.seen, f.accepted) {
+		unchanged := sameVersion(f.seen, f.told.info)
+		if unchanged && !f.postponed && !f.told.open {
 			continue
 		}
-		writer := w.writers.of(f)
-		if poked && writer != writerOpen || f.finished(writer) {
-			finished = append(finished, f)
-		} else {
+		switch writer := w.writers.of(f); {
+		case unchanged && f.told.open && writer == writerOpen:
+		case poked && writer != writerOpen || f.finished(writer):
+			finished[f] = writer
+		default:
 			unfinished++
 		}
 	}

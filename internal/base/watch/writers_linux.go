@@ -3,8 +3,10 @@ package watch
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -77,11 +79,40 @@ func (w *writers) note(events []byte) {
 	}
 }
 
-func (w *writers) of(f *file) writer { return w.last[f.entry] }
+// of trusts a lease over the events, which miss a writer that came before the watch, or one of two.
+func (w *writers) of(f *file) writer {
+	last := w.last[f.entry]
+	open, known := isOpenForWriting(f)
+	switch {
+	case open:
+		return writerOpen
+	case known && last == writerOpen:
+		return writerClosed
+	}
+	return last
+}
+
+// isOpenForWriting asks for a read lease, which the kernel refuses while a file has a writer.
+// Only the file's owner may ask, and a network mount refuses for reasons of its own.
+func isOpenForWriting(f *file) (open, known bool) {
+	opened := f.open()
+	if opened == nil {
+		return false, f.seen == nil
+	}
+	defer opened.Close() // this ends the lease
+	var disk unix.Statfs_t
+	networks := []uint32{unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC}
+	if unix.Fstatfs(int(opened.Fd()), &disk) != nil || slices.Contains(networks, uint32(disk.Type)) { //nolint:gosec // 32 bits
+		return false, false
+	}
+	_, err := unix.FcntlInt(opened.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
+	open = errors.Is(err, unix.EAGAIN)
+	return open, open || err == nil
+}
 
 // forget keeps what was known of one change from being taken for the next.
 func (w *writers) forget(f *file) {
-	if w.of(f) != writerOpen {
+	if !f.told.open {
 		delete(w.last, f.entry)
 	}
 }

@@ -3,7 +3,6 @@ package tokens
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -23,37 +22,82 @@ const form = "write NAME: {token: SECRET, access: read or write}"
 
 var yamlLine = regexp.MustCompile(`(?:line |\bL)(\d+)`)
 
-// parse never quotes the file in an error, since any word of a faulty one may be a secret.
-func parse(data []byte) (set, error) {
-	tokens := set{}
+// reading is what one version of the file says.
+type reading struct {
+	// tokens has the sound entries.
+	tokens set
+	faults []error
+	// faulty is the text of whatever could not be understood.
+	faulty string
+	// unreadable is set if the file could not even be taken apart into entries.
+	unreadable bool
+}
+
+// spared returns the old tokens that a fault keeps the file from speaking of. Their secrets are
+// still in the faulty text. If that has none of them, and no entries either, it says nothing at all.
+func (r reading) spared(old set) set {
+	spared := set{}
+	for hash, token := range old {
+		if r.tokens[hash] == nil && strings.Contains(r.faulty, token.secret) {
+			spared[hash] = token
+		}
+	}
+	if r.unreadable && len(spared) == 0 {
+		return old
+	}
+	return spared
+}
+
+// parse never quotes the file in a fault, since any word of a faulty one may be a secret.
+func parse(data []byte) reading {
+	read := reading{tokens: set{}}
+	unreadable := func(fault error) reading {
+		return reading{faults: []error{fault}, faulty: string(data), unreadable: true}
+	}
 	names := map[string]bool{}
 	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			return tokens, nil
+			return read
 		} else if err != nil {
-			return nil, notYAML(err)
+			return unreadable(notYAML(err))
 		}
 		root := document.Content[0]
 		if root.Kind != yaml.MappingNode && root.Tag != "!!null" {
-			return nil, faultAt(root, form)
+			return unreadable(faultAt(root, form))
 		}
 		for pair := range slices.Chunk(root.Content, 2) {
-			token, secret, err := parseToken(pair[0], resolve(pair[1]))
-			if err != nil {
-				return nil, err
+			if err := read.add(pair[0], resolve(pair[1]), names); err != nil {
+				read.faults = append(read.faults, err)
+				read.faulty += textOf(pair[1])
 			}
-			hash := sha256.Sum256([]byte(secret))
-			if names[token.Name] {
-				return nil, faultAt(pair[0], "this name is given twice")
-			}
-			if tokens[hash] != nil {
-				return nil, faultAt(pair[0], "another name has the same token; give each its own")
-			}
-			names[token.Name] = true
-			tokens[hash] = token
 		}
 	}
+}
+
+func (r reading) add(name, fields *yaml.Node, names map[string]bool) error {
+	token, err := parseToken(name, fields)
+	switch {
+	case err != nil:
+		return err
+	case names[token.Name]:
+		return faultAt(name, "this name is given twice")
+	case r.tokens[hashOf(token.secret)] != nil:
+		return faultAt(name, "another name has the same token; give each its own")
+	case IsShort(token.secret):
+		return fmt.Errorf("line %d: this entry is disabled, because %w", name.Line, ErrShort)
+	}
+	names[token.Name] = true
+	r.tokens[hashOf(token.secret)] = token
+	return nil
+}
+
+func textOf(node *yaml.Node) string {
+	text := node.Value + "\n"
+	for _, child := range node.Content {
+		text += textOf(child)
+	}
+	return text
 }
 
 func notYAML(err error) error {
@@ -70,44 +114,44 @@ func faultAt(node *yaml.Node, message string) error {
 
 func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
-func parseToken(name, fields *yaml.Node) (token *Token, secret string, err error) {
+func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 	if fields.Kind != yaml.MappingNode {
-		return nil, "", faultAt(name, form)
+		return nil, faultAt(name, form)
 	}
 	if name.Value == "" || len(name.Value) > 100 || strings.ContainsFunc(name.Value, unicode.IsControl) {
-		return nil, "", faultAt(name, "a name is one line of up to 100 bytes")
+		return nil, faultAt(name, "a name is one line of up to 100 bytes")
 	}
 	token = &Token{Name: name.Value}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(fields.Content, 2) {
 		key, value := pair[0], resolve(pair[1])
 		if seen[key.Value] {
-			return nil, "", faultAt(key, "this key is given twice")
+			return nil, faultAt(key, "this key is given twice")
 		}
 		seen[key.Value] = true
 		switch key.Value {
 		case "token":
 			if value.Tag != "!!null" {
-				secret = strings.TrimSpace(value.Value)
+				token.secret = strings.TrimSpace(value.Value)
 			}
 		case "access":
 			token.Access = map[string]Access{"read": Read, "write": Write}[strings.ToLower(value.Value)]
 		case "domains":
 			if token.Scope, err = parseDomains(value); err != nil {
-				return nil, "", err
+				return nil, err
 			}
 		default:
-			return nil, "", faultAt(key,
+			return nil, faultAt(key,
 				"the keys are token, access and domains"+suggest.Hint(key.Value, []string{"token", "access", "domains"}))
 		}
 	}
-	if secret == "" || strings.ContainsFunc(secret, unicode.IsControl) {
-		return nil, "", faultAt(name, "it needs a token, which is one line of text")
+	if token.secret == "" || strings.ContainsFunc(token.secret, unicode.IsControl) {
+		return nil, faultAt(name, "it needs a token, which is one line of text")
 	}
 	if token.Access == 0 {
-		return nil, "", faultAt(name, "it needs access: read or access: write")
+		return nil, faultAt(name, "it needs access: read or access: write")
 	}
-	return token, secret, nil
+	return token, nil
 }
 
 // parseDomains refuses an empty list, which could mean all domains or none.

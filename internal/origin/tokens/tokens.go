@@ -2,16 +2,22 @@
 package tokens
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
-	"log/slog"
-	"os"
-	"sync/atomic"
+	"slices"
+	"unicode/utf8"
 
-	"github.com/turnout-edge/turnout/internal/base/watch"
 	"github.com/turnout-edge/turnout/internal/origin/store"
 )
+
+// MinSecret is the fewest characters that a secret may have.
+const MinSecret = 16
+
+// ErrShort is the fault of a secret that could be guessed.
+var ErrShort = fmt.Errorf("a secret has at least %d characters; make one with: openssl rand -hex 24", MinSecret)
+
+// IsShort reports whether a secret has fewer than MinSecret characters.
+func IsShort(secret string) bool { return utf8.RuneCountInString(secret) < MinSecret }
 
 // Access is what a token may do. A higher one includes the lower.
 type Access int
@@ -27,52 +33,45 @@ type Token struct {
 	Name   string
 	Access Access
 	Scope  store.Scope
+
+	secret string
 }
 
 // set files tokens under the hashes of their secrets, so the time that a lookup takes says nothing of a secret.
 type set map[[sha256.Size]byte]*Token
 
-// File is the tokens of a file, as it last was when it could be read.
-type File struct{ current atomic.Pointer[set] }
+func hashOf(secret string) [sha256.Size]byte { return sha256.Sum256([]byte(secret)) }
 
-// Watch reads a file, and again whenever it changes, until ctx ends.
-func Watch(ctx context.Context, path string, log *slog.Logger) (*File, error) {
-	f := &File{}
-	watcher := watch.New(func() []string { return []string{path} })
-	if err := f.load(path); err != nil {
-		return nil, err
-	}
-	if len(*f.current.Load()) == 0 {
-		log.Warn("the file of tokens holds none", "file", path)
-	}
-	watcher.Start(func() {
-		if err := f.load(path); err != nil {
-			log.Error("keeping the last good tokens", "error", err)
-			return
-		}
-		log.Info("reloaded the tokens", "tokens", len(*f.current.Load()))
-	})
-	context.AfterFunc(ctx, func() { watcher.Stop(ctx) })
-	return f, nil
-}
-
-func (f *File) load(path string) error {
-	data, err := os.ReadFile(path) //nolint:gosec // the user names the file
-	if err != nil {
-		return err
-	}
-	tokens, err := parse(data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	f.current.Store(&tokens)
-	return nil
-}
-
-// Find returns the token that has a secret, or nil. A nil File has none.
-func (f *File) Find(secret string) *Token {
-	if f == nil {
+// within returns what a token may do under both itself and a limit, or nil if that is nothing.
+func (t *Token) within(limit *Token) *Token {
+	if limit == nil {
 		return nil
 	}
-	return (*f.current.Load())[sha256.Sum256([]byte(secret))]
+	both := *t
+	both.Access = min(t.Access, limit.Access)
+	if t.Scope == nil {
+		both.Scope = limit.Scope
+		return &both
+	}
+	both.Scope = slices.DeleteFunc(slices.Clone(t.Scope), func(domain string) bool { return !limit.Scope.Has(domain) })
+	if len(both.Scope) == 0 {
+		return nil
+	}
+	return &both
+}
+
+// narrow returns the wanted tokens as far as the old ones allow them, and the names of those that it had to limit.
+func (wanted set) narrow(old set) (narrowed set, limited []string) {
+	narrowed = set{}
+	for hash, token := range wanted {
+		allowed := token.within(old[hash])
+		if allowed != nil {
+			narrowed[hash] = allowed
+		}
+		if allowed == nil || allowed.Access != token.Access || !slices.Equal(allowed.Scope, token.Scope) {
+			limited = append(limited, token.Name)
+		}
+	}
+	slices.Sort(limited)
+	return narrowed, limited
 }

@@ -1,79 +1,125 @@
 package tokens
 
 import (
-	"crypto/sha256"
+	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/origin/store"
 )
 
+const (
+	ann = "ann-s3cret-0123456789"
+	bob = "bob-s3cret-0123456789"
+)
+
 func TestFilesAsPeopleWriteThem(t *testing.T) {
-	want := &Token{Name: "shop", Access: Write, Scope: store.Scope{"shop.test"}}
+	const digits = "0070000000000000"
+	want := &Token{Name: "shop", Access: Write, Scope: store.Scope{"shop.test"}, secret: digits}
 	for _, file := range []string{
-		"shop: {token: 007, access: write, domains: [shop.test]}",
-		"\ufeff# ours\r\nshop:\r\n  token: '007'\r\n  access: Write\r\n  domains: Shop.Test\r\n",
-		"---\na: {token: a, access: read, domains: &d [shop.test]}\nshop: {token: 007, access: write, domains: *d}\n---\n",
+		"shop: {token: SECRET, access: write, domains: [shop.test]}",
+		"\ufeff# ours\r\nshop:\r\n  token: 'SECRET'\r\n  access: Write\r\n  domains: Shop.Test\r\n",
+		"---\na: {token: aSECRET, access: read, domains: &d [shop.test]}\nshop: {token: SECRET, access: write, domains: *d}\n---\n",
 	} {
-		tokens, err := parse([]byte(file))
-		if got := tokens[sha256.Sum256([]byte("007"))]; err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%q: got %+v, %v", file, got, err)
+		read := parse([]byte(strings.ReplaceAll(file, "SECRET", digits)))
+		if got := read.tokens[hashOf(digits)]; read.faults != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %+v, %v", file, got, read.faults)
 		}
 	}
 }
 
 func TestFaultsAreNamedWithoutTheSecret(t *testing.T) {
-	const good = "a: {token: s3cret, access: read}\n"
+	const good = "a: {token: SECRET, access: read}\n"
 	for file, want := range map[string]string{
-		"a: s3cret":                  "line 1: write NAME",
-		"- s3cret":                   "line 1: write NAME",
-		"a: {token: s3cret}":         "access: read or",
-		"a: {token: , access: read}": "needs a token",
-		"a: {token:s3cret}":          "the keys are",
-		"\na: {token: *s3cret}":      "not valid YAML",
-		good + good:                  "line 2: this name is given twice",
-		good + "b" + good:            "line 2: another name has the same token",
-		"a: {token: s3cret, access: write, domain: x.test}":      `"domains"`,
-		"a: {token: s3cret, access: write, domains: []}":         "at least one",
-		"a:\n  token: s3cret\n  access: write\n  domains:\n":     "at least one",
-		"a: {token: s3cret, access: write, domains: ['']}":       "a domain is",
-		"a: {token: s3cret, access: write, domains: ['*.test']}": "a domain is",
+		"a: SECRET":                        "line 1: write NAME",
+		"- SECRET":                         "line 1: write NAME",
+		"a: {token: SECRET}":               "access: read or",
+		"a: {token: , access: read}":       "needs a token",
+		"a: {token: s3cret, access: read}": "at least 16",
+		"a: {token:SECRET}":                "the keys are",
+		"\na: {token: *SECRET}":            "not valid YAML",
+		good + good:                        "line 2: this name is given twice",
+		good + "b" + good:                  "line 2: another name has the same token",
+		"a: {token: SECRET, access: write, domain: x.test}":      `"domains"`,
+		"a: {token: SECRET, access: write, domains: []}":         "at least one",
+		"a:\n  token: SECRET\n  access: write\n  domains:\n":     "at least one",
+		"a: {token: SECRET, access: write, domains: ['']}":       "a domain is",
+		"a: {token: SECRET, access: write, domains: ['*.test']}": "a domain is",
 	} {
-		_, err := parse([]byte(file))
+		err := errors.Join(parse([]byte(strings.ReplaceAll(file, "SECRET", ann))).faults...)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
 	}
 }
 
-func TestAChangedFileIsReloaded(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "tokens.yaml")
-	write := func(text string) {
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
+func TestOnlyAConfirmedFileGivesAccess(t *testing.T) {
+	const (
+		annLine = "ann: {token: " + ann + ", access: write}\n"
+		bobCut  = "bob:\n  token: " + bob + "\n  access: write\n"
+		bobLine = bobCut + "  domains: [a.test, b.test]\n"
+	)
+	synctest.Test(t, func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "tokens.yaml")
+		must := func(err error) {
+			if err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	write("a: {token: old, access: read}")
-	file, err := Watch(t.Context(), path, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	write("a: {token")
-	if file.load(path) == nil || file.Find("old") == nil {
-		t.Error("a faulty file replaced the good one")
-	}
-	write("a: {token: newer, access: read}")
-	for deadline := time.Now().Add(time.Minute); file.Find("newer") == nil; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the new token was never loaded")
+		write := func(text string) {
+			must(os.WriteFile(path, []byte(text), 0o600))
+			must(os.Chtimes(path, time.Time{}, time.Now())) // the real clock may not have moved
 		}
-	}
-	if file.Find("old") != nil {
-		t.Error("the old token still works")
-	}
+		write(annLine + bobLine)
+		file, err := Watch(t.Context(), path, slog.New(slog.NewTextHandler(t.Output(), nil)))
+		must(err)
+		defer file.watcher.Stop(t.Context())
+		want := func(after string, wait time.Duration, tokens string, degraded bool) {
+			t.Helper()
+			time.Sleep(wait)
+			synctest.Wait()
+			got := ""
+			for _, secret := range []string{ann, bob, "short"} {
+				if token := file.Find(secret); token != nil {
+					got += fmt.Sprint(token.Name, " ", token.Access, " ", token.Scope, ";")
+				}
+			}
+			if got != tokens || (file.Degraded() != "") != degraded {
+				t.Fatalf("after %s: got %q and %q, want %q", after, got, file.Degraded(), tokens)
+			}
+		}
+		const all, settled = "ann 2 [];bob 2 [a.test b.test];", 4 * time.Second
+
+		write(annLine + bobCut)
+		want("a cut before the domains", settled, all, true)
+		write("{{{")
+		want("nonsense", settled, all, true)
+		write(strings.Replace(annLine, "access", "acess", 1) + bobLine)
+		want("a typing mistake", settled, all, true)
+		write(strings.Replace(bobLine, "b.test]", "c.test]", 1))
+		want("a removal and a change of domains", settled, "bob 2 [a.test];", true)
+		write(annLine + bobLine)
+		want("an unconfirmed addition", settled, "bob 2 [a.test];", true)
+		write(annLine + bobLine)
+		want("saving it again", settled, all, false)
+		write(bobLine + "oops: [")
+		want("a removal beside a fault", settled, "bob 2 [a.test b.test];", true)
+		write(annLine + strings.Replace(bobLine, bob, "short", 1))
+		file.Confirm()
+		want("a short secret, and SIGHUP", settled, "ann 2 [];", true)
+
+		must(os.WriteFile(path+".new", []byte(annLine+bobLine), 0o600))
+		must(os.Rename(path+".new", path))
+		want("a rename", settled, all, false)
+		must(os.Remove(path))
+		want("a brief deletion", 2*time.Second, all, false)
+		want("a lasting one", 2*time.Second, "", true)
+	})
 }

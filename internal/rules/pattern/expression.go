@@ -69,7 +69,7 @@ func classWithoutSlash(ranges []rune) *syntax.Regexp {
 }
 
 // compileExpressions returns the regexp that the segment needs, if any.
-func (s *Segment) compileExpressions() (*regexp.Regexp, error) {
+func (s *Segment) compileExpressions() (*expression, error) {
 	at := slices.IndexFunc(s.Parts, func(part Part) bool { return part.Expression != nil })
 	if at < 0 {
 		return nil, nil //nolint:nilnil // most segments need none
@@ -98,6 +98,16 @@ func (s *Segment) compileExpressions() (*regexp.Regexp, error) {
 	return compileWhole(source.String())
 }
 
-func compileWhole(source string) (*regexp.Regexp, error) {
-	return regexp.Compile("^(?:" + source + ")$")
+func compileWhole(source string) (*expression, error) {
+	source = "^(?:" + source + ")$"
+	parsed, err := syntax.Parse(source, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := regexp.Compile(source)
+	return &expression{compiled, weightOf(program)}, err
 }

@@ -9,6 +9,7 @@ import (
 // Match returns the path's captures, in the order of Names and as the visitor
 // encoded them. They are valid until the path is next used.
 func (p *Pattern) Match(path *Path) (captures []string, ok bool) {
+	path.SpendScan(len(path.folded))
 	from, to := 0, len(path.folded)
 	last := len(p.Segments) - 1
 	// A final slash is forgiven, unless the rest is there to take it.
@@ -75,11 +76,11 @@ func (s *Segment) matchOne(path *Path, from, to int) bool {
 		return false
 	}
 	path.capture(s.first, from, to)
-	return s.expression == nil || s.expression.MatchString(path.decoded[from:to])
+	return s.expression == nil || path.matches(s.expression, path.decoded[from:to])
 }
 
 func (s *Segment) matchByExpression(path *Path, from, to int) bool {
-	groups := s.expression.FindStringSubmatchIndex(path.decoded[from:to])
+	groups := path.submatches(s.expression, path.decoded[from:to])
 	for i := 0; groups != nil && i < s.captures; i++ {
 		path.capture(s.first+i, from+groups[2*i+2], from+groups[2*i+3])
 	}
@@ -90,6 +91,10 @@ func (s *Segment) matchByExpression(path *Path, from, to int) bool {
 // regexp would. It does not use one, because that allocates.
 func (s *Segment) matchSeveral(path *Path, from, to int) bool {
 	text := path.folded[from:to]
+	path.work += len(s.Parts) * len(text) / cellsPerWork
+	if path.TooCostly() {
+		return false
+	}
 	fits := s.fitting(path, text)
 	if !fits[0] {
 		return false

@@ -25,6 +25,10 @@ type Path struct {
 	// the path has no % and so the places are the same.
 	offsets []int
 
+	// work is what matching has taken since Reset.
+	work    int
+	metered meteredText
+
 	decodedBytes, foldedBytes []byte
 	fits                      []bool
 	captures                  [MaxCaptures]string
@@ -33,6 +37,7 @@ type Path struct {
 // Reset prepares a path, given as it was sent but without its leading slash.
 func (p *Path) Reset(sent string) {
 	p.sent = sent
+	p.work = 0
 	p.offsets = p.offsets[:0]
 	p.decodedBytes = p.decodedBytes[:0]
 	if strings.IndexByte(sent, '%') < 0 {

@@ -4,7 +4,6 @@ package pattern
 
 import (
 	"cmp"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ type Segment struct {
 	first, captures int
 	// expression is nil unless a part has one. If the segment has one capture,
 	// this matches that capture alone; otherwise it matches the whole segment.
-	expression *regexp.Regexp
+	expression *expression
 }
 
 // Part is literal text or a capture.

@@ -113,15 +113,15 @@ func (t *Tree) isLonger(l list, limit int) bool {
 // AppendCandidates appends the numbers of the patterns that could match, in order.
 func (t *Tree) AppendCandidates(found []int, path *Path) []int {
 	start := len(found)
-	found = t.appendBelow(found, 0, path.folded)
+	found = t.appendBelow(found, 0, path, path.folded)
 	slices.Sort(found[start:])
 	return found
 }
 
 // appendBelow collects from a node, and from those that the rest of the path leads to.
-func (t *Tree) appendBelow(found []int, id nodeID, path string) []int {
+func (t *Tree) appendBelow(found []int, id nodeID, whole *Path, path string) []int {
 	n, exists := t.nodes[id]
-	if !exists {
+	if !exists || whole.TooCostly() {
 		return found
 	}
 	found = t.appendList(found, n.open)
@@ -129,10 +129,11 @@ func (t *Tree) appendBelow(found []int, id nodeID, path string) []int {
 		return t.appendList(found, n.ending)
 	}
 	segment, rest, _ := strings.Cut(path, "/")
-	found = t.appendBelow(found, id.child(segment, false), rest)
+	whole.SpendScan(len(segment))
+	found = t.appendBelow(found, id.child(segment, false), whole, rest)
 	for lengths := n.prefixLengths; lengths != 0; lengths &= lengths - 1 {
 		if length := bits.TrailingZeros64(lengths); length <= len(segment) {
-			found = t.appendBelow(found, id.child(segment[:length], true), rest)
+			found = t.appendBelow(found, id.child(segment[:length], true), whole, rest)
 		}
 	}
 	return found

@@ -67,8 +67,12 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 	})
 	watcher.StartPerFile(func() {
 		defer debug.FreeOSMemory()
-		how := linkfile.Reload{Everything: signalled.Swap(false), Finished: watcher.Finished}
-		if err := links.ReloadWith(how); err != nil {
+		how := linkfile.Reload{Everything: signalled.Swap(false), Watcher: watcher}
+		err := links.ReloadWith(how)
+		if heldBack(watcher, host) && err == nil && !how.Everything || errors.Is(err, linkfile.ErrPostponed) {
+			return
+		}
+		if err != nil {
 			current.Set(0)
 			if watcher.Failed(err) {
 				failures.Inc()
@@ -81,6 +85,19 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 		host.Log.Info("reloaded links", "links", links.Len())
 	})
 	return links, nil
+}
+
+// heldBack reports whether none of the changed files is finished, and logs those that are open.
+func heldBack(watcher *watch.Watcher, host *runtime.Host) bool {
+	all := len(watcher.Changed()) > 0
+	for _, name := range watcher.Changed() {
+		status := watcher.Status(name)
+		if status.Open {
+			host.Log.Warn("a link file is open for writing, and goes live only once it is closed", "file", name)
+		}
+		all = all && !status.Finished
+	}
+	return all
 }
 
 func logRefusal(host *runtime.Host, err error) {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -171,7 +172,7 @@ func TestOrdinaryEditsGoLiveQuickly(t *testing.T) {
 		s.want("l99", "/newer")
 
 		s.write("many.yaml", strings.TrimSuffix(manyLinks("newer"), "  l99: /newer\n"))
-		time.Sleep(liveWithin)
+		time.Sleep(stall + liveWithin)
 		s.want("l99", "")
 
 		s.write(".swap", "links: {l0: /alone}")
@@ -181,6 +182,7 @@ func TestOrdinaryEditsGoLiveQuickly(t *testing.T) {
 		time.Sleep(liveWithin)
 		s.want("l0", "/alone")
 		s.want("added", "/added")
+		time.Sleep(stall)
 		s.want("other", "")
 		s.wantHealth(0, 1)
 	})
@@ -197,6 +199,7 @@ func TestAFileCutToNothingKeepsItsLinks(t *testing.T) {
 		}
 		s.write("many.yaml", "links: {}\n")
 		s.write("draft.yaml", "# never had links\n")
+		s.plugin.watcher.Poke()
 		time.Sleep(2 * stall)
 		s.want("l0", "")
 		s.wantHealth(float64(len(blanks)), 1)
@@ -272,5 +275,99 @@ func TestAPipeBlocksNothing(t *testing.T) {
 			s.want("other", "/edited")
 			s.want("l0", "/old")
 		}, "many.yaml", "other.yaml")
+	})
+}
+
+func TestAnOpenFileNeverGoesLive(t *testing.T) {
+	for _, name := range []string{"many.yaml", "team/new.yaml"} {
+		serve(t, func(s site) {
+			must(s.t, os.Mkdir("team", 0o700))
+			writer, err := os.Create(name)
+			must(s.t, err)
+			_, err = writer.WriteString(strings.Replace(manyLinks("new"), "links:", "domain: x.test\nlinks:", 1))
+			must(s.t, err)
+			time.Sleep(time.Minute)
+			s.plugin.watcher.Poke()
+			time.Sleep(liveWithin)
+			s.want("l0", "/old")
+			if s.links.HasDomain("x.test") {
+				s.t.Errorf("%s went live while it was open", name)
+			}
+			s.wantHealth(0, 1)
+			_, err = writer.WriteString("---\n" + strings.ReplaceAll(manyLinks("old"), "  l", "  "+name[:1]) + "\n")
+			must(s.t, errors.Join(err, writer.Close()))
+			s.plugin.watcher.Poke()
+			time.Sleep(liveWithin)
+			if !s.links.HasDomain("x.test") {
+				s.t.Errorf("%s did not go live once it was closed", name)
+			}
+		})
+	}
+}
+
+func TestAFileWhoseWriterDiedWaitsToBeConfirmed(t *testing.T) {
+	text := manyLinks("newer")
+	confirmations := map[string]func(s site, text string){
+		"saved again": func(s site, text string) {
+			s.write("many.yaml", text)
+			must(s.t, os.Chtimes("many.yaml", time.Time{}, time.Now())) // the real clock may not have moved
+		},
+		"SIGHUP": func(s site, _ string) { s.plugin.watcher.Poke() },
+		"renamed": func(s site, text string) {
+			s.write(".new", text+" ")
+			must(s.t, os.Rename(".new", "many.yaml"))
+		},
+		"symlinked": func(s site, text string) {
+			s.write(".new", text+" ")
+			must(s.t, errors.Join(os.Remove("many.yaml"), os.Symlink(".new", "many.yaml")))
+		},
+	}
+	for name, confirm := range confirmations {
+		for _, cut := range []int{len(text) - 3, strings.Index(text, "  l50")} {
+			t.Run(fmt.Sprint(name, " ", cut), func(t *testing.T) {
+				serve(t, func(s site) {
+					s.write("many.yaml", text[:cut])
+					time.Sleep(time.Minute)
+					must(s.t, os.Chmod("many.yaml", 0o640))
+					time.Sleep(time.Minute)
+					s.want("l0", "/old")
+					s.wantHealth(2, 0)
+					confirm(s, text[:cut])
+					time.Sleep(liveWithin)
+					s.want("l0", "/newer")
+					s.wantHealth(2, 1)
+				})
+			})
+		}
+	}
+}
+
+func TestALinkDisappearsOnlyAfterStillness(t *testing.T) {
+	serve(t, func(s site) {
+		must(s.t, os.Remove("many.yaml"))
+		time.Sleep(stall)
+		s.want("l0", "/old")
+		s.write("many.yaml", strings.Replace(manyLinks("old"), "  l5: /old\n", "", 1))
+		s.write("other.yaml", "links:\n  other: /edited\n")
+		time.Sleep(stall)
+		s.want("l5", "/old")
+		s.want("other", "/edited")
+		time.Sleep(liveWithin)
+		s.want("l5", "")
+
+		must(s.t, os.Rename("many.yaml", "renamed.yaml"))
+		s.write("other.yaml", "links:\n  other: /again\n")
+		time.Sleep(liveWithin)
+		s.want("other", "/again")
+
+		must(s.t, os.Remove("renamed.yaml"))
+		time.Sleep(stall + liveWithin)
+		s.want("l0", "")
+		s.wantHealth(0, 1)
+
+		s.write("renamed.yaml", "links:\n  l0: https://example.co")
+		time.Sleep(time.Minute)
+		s.want("l0", "")
+		s.wantHealth(1, 0)
 	})
 }

@@ -6,12 +6,10 @@ import (
 	"errors"
 	"net/http"
 	goruntime "runtime"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/turnout-edge/turnout/internal/base/passhash"
 	"github.com/turnout-edge/turnout/internal/runtime/page"
@@ -92,7 +90,7 @@ func (g *gate) try(v *runtime.Visit) *runtime.Answer {
 		return g.forms.empty.to(v)
 	}
 	matches := false
-	check := func() { matches = matchesAnyForm(hash, guess) }
+	check := func() { matches = passhash.MatchesAnyForm(hash, guess) }
 	if len(guess) <= passhash.MaxBytes && !g.hashers.run(passhash.Threads(hash), check) {
 		g.attempts.giveBack(who)
 		g.busy.Inc()
@@ -106,16 +104,4 @@ func (g *gate) try(v *runtime.Visit) *runtime.Answer {
 	g.right.Inc()
 	v.SeeOther()
 	return nil
-}
-
-// matchesAnyForm takes the same letters in either Unicode form, since keyboards
-// differ in whether they join an accent to its letter.
-func matchesAnyForm(hash, guess string) bool {
-	spellings := []string{guess, norm.NFC.String(guess), norm.NFD.String(guess)}
-	for i, spelling := range spellings {
-		if slices.Index(spellings, spelling) == i && passhash.Matches(hash, spelling) {
-			return true
-		}
-	}
-	return false
 }
