@@ -134,6 +134,13 @@ func (h *Host) Admit(link *rules.Link) error {
 // OnReload adds something to do on SIGHUP. It must not block.
 func (h *Host) OnReload(reload func()) { h.reloads = append(h.reloads, reload) }
 
+// Reload calls what OnReload was given.
+func (h *Host) Reload() {
+	for _, reload := range h.reloads {
+		reload()
+	}
+}
+
 // OnReadiness adds a check whose result, unless "", /readyz reports as
 // degraded. It never fails readiness, because all POPs share their dependencies
 // and would leave the load balancer together.

@@ -67,7 +67,8 @@ func (h HTTPS) check() error {
 func (s *Server) openCertificates() (err error) {
 	options := s.host.HTTPS
 	if options.CertFile != "" {
-		if s.certs, err = certs.FromFiles(options.CertFile, options.KeyFile, s.host.Log, s.host.Metrics); err != nil {
+		s.certs, err = certs.FromFiles(options.CertFile, options.KeyFile, s.host.Log, s.host.Metrics, s.host.OnReload)
+		if err != nil {
 			return fmt.Errorf("--tls-cert: %w", err)
 		}
 		return nil

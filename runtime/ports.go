@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"strings"
 	"sync"
@@ -29,7 +30,7 @@ func (s *Server) listen(ctx context.Context) error {
 		IdleTimeout:           cmp.Or(s.host.IdleTimeout, DefaultIdleTimeout),
 		NoDefaultServerHeader: true, NoDefaultContentType: true, DisablePreParseMultipartForm: true,
 		SecureErrorLogMessage: true, CloseOnShutdown: true,
-	}, cmp.Or(s.host.MaxConnections, DefaultMaxConnections))
+	}, s.maxConnections())
 	countConnections(s.host, s.public)
 	s.served = make(chan struct{})
 	markServed := sync.OnceFunc(func() { close(s.served) })
@@ -44,6 +45,20 @@ func (s *Server) listen(ctx context.Context) error {
 		s.serving.Go(func() { serve(s.secure, s.certs.TLS()) })
 	}
 	return nil
+}
+
+func (s *Server) maxConnections() int {
+	wanted := cmp.Or(s.host.MaxConnections, DefaultMaxConnections)
+	room := socket.Room()
+	if room < wanted {
+		level := slog.LevelWarn
+		if wanted == DefaultMaxConnections {
+			level = slog.LevelInfo
+		}
+		s.host.Log.Log(context.Background(), level,
+			"--max-connections is lowered to fit the limit on open files (ulimit -Hn, or LimitNOFILE)", "to", room)
+	}
+	return min(wanted, room)
 }
 
 func (s *Server) openPorts(ctx context.Context) (err error) {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -240,4 +241,40 @@ func TestStopClosesIdleConnectionsAndKeepsTheirClicks(t *testing.T) {
 			t.Errorf("got %d clicks, and %d warnings of unfinished connections", clicks, late)
 		}
 	})
+}
+
+func TestConnectionsThatSendNothingMakeWay(t *testing.T) {
+	s := startSite(t, linkFile(t, echoLink), runtime.Options{MaxConnections: 3})
+	for range 3 {
+		silent, err := net.Dial("tcp", s.Addr())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer silent.Close()
+	}
+	s.awaitConnections(t, 3)
+	if got := servers.Get("http://" + s.Addr() + "/none"); got.Status != http.StatusNotFound {
+		t.Errorf("a visitor got %d %s", got.Status, got.Body)
+	}
+}
+
+func TestConnectionsStayWithinTheLimitOnFiles(t *testing.T) {
+	binary := servers.BuildTurnout(t)
+	public, admin := servers.Addr(t), servers.Addr(t)
+	healthy := func() bool {
+		return servers.Get("http://"+admin+"/healthz", "Connection: close").Status == http.StatusOK
+	}
+	servers.Run(t, func() *exec.Cmd {
+		return exec.Command("sh", "-c", `ulimit -n 128 && exec "$@"`, "sh", binary, "serve", linkFile(t, echoLink),
+			"--listen", public, "--admin", admin, "--clicks", "none")
+	}, healthy)
+	for range 200 {
+		c, err := net.Dial("tcp", public)
+		must(t, err)
+		defer c.Close()
+		_, _ = io.WriteString(c, "GET")
+	}
+	if open := servers.Metric(admin, "turnout_connections"); open > 64 || open == 0 || !healthy() {
+		t.Errorf("%v connections are open", open)
+	}
 }

@@ -34,6 +34,7 @@ var refusals = map[int][]byte{
 	http.StatusPreconditionFailed:    page.Message("Not loaded in advance", "Reload this page to follow the link."),
 	http.StatusGone:                  page.Message("Link expired", "This link is no longer available."),
 	http.StatusRequestEntityTooLarge: page.Message("Request too large", "A request's body is at most 64 KiB."),
+	http.StatusRequestURITooLong:     page.Message("Address too long", "This address is too long to be looked up."),
 	http.StatusRequestHeaderFieldsTooLarge: page.Message("Request too large",
 		"A request's line and headers are at most 32 KiB. Clearing this site's cookies may help."),
 	http.StatusUnavailableForLegalReasons: page.Message("Not available here",

@@ -159,11 +159,7 @@ func (s *Server) AdminAddr() string {
 func (s *Server) Done() <-chan struct{} { return s.served }
 
 // Reload does what SIGHUP does: it rereads files and reopens logs.
-func (s *Server) Reload() {
-	for _, reload := range s.host.reloads {
-		reload()
-	}
-}
+func (s *Server) Reload() { s.host.Reload() }
 
 // Drain fails readiness, and asks each client to reconnect, while the server
 // goes on serving. Call it some seconds before Stop, so that traffic has moved.

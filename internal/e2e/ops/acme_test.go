@@ -3,17 +3,24 @@
 package ops
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -38,6 +45,8 @@ type issuedSite struct {
 	t                    *testing.T
 	plain, secure, certs string
 	issuer               *servers.Pebble
+	// binary is "" for the usual one.
+	binary string
 }
 
 func newIssuedSite(t *testing.T) *issuedSite {
@@ -51,7 +60,7 @@ func (s *issuedSite) withIssuer(life time.Duration) *issuedSite {
 }
 
 func (s *issuedSite) serve(links string, args ...string) *servers.Turnout {
-	binary := servers.BuildTurnout(s.t)
+	binary := cmp.Or(s.binary, servers.BuildTurnout(s.t))
 	admin := servers.Addr(s.t)
 	args = append([]string{
 		"serve", servers.WriteLinks(s.t, []byte(links)), "--clicks", "none", "--admin", admin,
@@ -238,4 +247,112 @@ func TestChromiumTypesAPasswordOnlyOverHTTPS(t *testing.T) {
 			return holds
 		})
 	}
+}
+
+const failedMetric = "turnout_certificate_failed_orders"
+
+func TestAFailedOrderIsNotRepeatedAfterARestart(t *testing.T) {
+	s := newIssuedSite(t)
+	s.issuer = servers.RunPebble(t, servers.Addr(t), servers.Addr(t), ninetyDays)
+	server := s.serve(wholeSite)
+	if _, err := s.certificate("go.test"); err == nil {
+		t.Fatal("a name whose challenges fail got a certificate")
+	}
+	orders := s.orders()
+	server.Kill()
+	server.Start()
+	if _, err := s.certificate("go.test"); err == nil || s.orders() != orders {
+		t.Errorf("got %v and %d orders, want %d", err, s.orders(), orders)
+	}
+	output := server.Output()
+	if servers.Metric(server.Admin, failedMetric, `domain="go.test"`) != 1 || !strings.Contains(output, "acme:error") {
+		t.Errorf("the metric or the issuer's error is missing:\n%s", output)
+	}
+}
+
+func TestRetryAfterIsHonoured(t *testing.T) {
+	s := newIssuedSite(t).withIssuer(ninetyDays)
+	issuer, _ := url.Parse(strings.TrimSuffix(s.issuer.Directory, "/dir"))
+	proxy := httputil.NewSingleHostReverseProxy(issuer)
+	proxy.Transport = &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	limiter := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.Contains(r.URL.Path, "order") {
+			proxy.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.Header().Set("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT")
+		w.WriteHeader(http.StatusTooManyRequests)
+		fmt.Fprint(w, `{"type": "urn:ietf:params:acme:error:rateLimited", "detail": "slow down", "status": 429}`)
+	}))
+	defer limiter.Close()
+	s.issuer.Directory = limiter.URL + "/dir"
+	trusted := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: limiter.Certificate().Raw})
+	if err := os.WriteFile(s.issuer.TrustFile, trusted, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	server := s.serve(wholeSite)
+	_, err := s.certificate("go.test")
+	if output := server.Output(); err == nil || !strings.Contains(output, "next_try=2100-01-01") {
+		t.Errorf("got %v, and this log:\n%s", err, output)
+	}
+}
+
+func TestADamagedCertificateIsReplaced(t *testing.T) {
+	s := newIssuedSite(t).withIssuer(ninetyDays)
+	server := s.serve(wholeSite)
+	for _, extension := range []string{"crt", "key", "json"} {
+		first := s.mustCertificate()
+		server.Kill()
+		files, _ := filepath.Glob(filepath.Join(s.certs, "certificates", "*", "go.test", "*."+extension))
+		info, err := os.Stat(files[0])
+		if err := errors.Join(err, os.Truncate(files[0], info.Size()-100)); err != nil {
+			t.Fatal(err)
+		}
+		server.Start()
+		if s.mustCertificate().Equal(first) {
+			t.Errorf("the certificate with a cut .%s file is still served", extension)
+		}
+	}
+}
+
+func TestManyNewNamesAtOnce(t *testing.T) {
+	s := newIssuedSite(t).withIssuer(ninetyDays)
+	var names []string
+	for i := range 60 {
+		names = append(names, fmt.Sprintf("n%d.test", i))
+	}
+	s.binary = servers.BuildRelease(t) // the race detector would use up the handshakes' patience
+	server := s.serve(fmt.Sprintf("{domain: [%s], links: {a: /a}}", strings.Join(names, ",")))
+	var visitors sync.WaitGroup
+	for _, name := range names {
+		visitors.Go(func() {
+			if _, err := s.certificate(name); err != nil {
+				t.Errorf("%s: %v\n%s", name, err, server.Output())
+			}
+		})
+	}
+	visitors.Wait()
+}
+
+func TestAPasswordFormStaysWhereNoCertificateCanCome(t *testing.T) {
+	s := newIssuedSite(t).withIssuer(ninetyDays)
+	server := s.serve(fmt.Sprintf("{domain: [localhost, a.internal, b.internal, a_b.example.com, go.example.com], "+
+		"links: {deck: {to: /end, password_hash: %q}}}", passhash.Hash("open sesame")))
+	status := func(host string) int { return servers.Get("http://"+s.plain+"/deck", "Host: "+host).Status }
+	if got := status("b.internal"); got != http.StatusTemporaryRedirect {
+		t.Errorf("a name that a private issuer certifies got %d:\n%s", got, server.Output())
+	}
+	s.issuer.Kill()
+	for host, want := range map[string]int{"localhost": 200, "a.internal": 200, "a_b.example.com": 200, "go.example.com": 307} {
+		if got := status(host); got != want {
+			t.Errorf("%s: got %d, want %d", host, got, want)
+		}
+	}
+	c, err := tls.Dial("tcp", s.secure,
+		&tls.Config{ServerName: "b.internal", RootCAs: s.issuer.Roots, NextProtos: []string{"http/1.0"}})
+	if err != nil {
+		t.Fatal("a client that offers only HTTP/1.0:", err)
+	}
+	c.Close()
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -52,11 +52,15 @@ type ACME struct {
 // Its on-demand mode is not used, because that renews a certificate only when a visitor comes,
 // and holds each handshake for minutes while an order fails. Here a handshake starts a job.
 type issued struct {
-	options  ACME
-	cache    *certmagic.Cache
-	magic    *certmagic.Config
-	issuer   *certmagic.ACMEIssuer
-	failures prometheus.Counter
+	options ACME
+	cache   *certmagic.Cache
+	storage certmagic.Storage
+	// magic and issuer load certificates and answer challenges. Orders go through an orderer.
+	magic        *certmagic.Config
+	issuer       *certmagic.ACMEIssuer
+	issuerKey    string
+	failures     prometheus.Counter
+	failedOrders *prometheus.GaugeVec
 
 	life       context.Context
 	end        context.CancelFunc
@@ -64,13 +68,21 @@ type issued struct {
 
 	mu   sync.Mutex
 	jobs map[string]*job
-	// names are those whose certificates are in the cache.
-	names map[string]bool
+	// names are those that have had a job, and still have links.
+	names    map[string]bool
+	orderers map[string]*orderer
+	// shown has the time of the next order for each name that is backing off.
+	shown map[string]time.Time
 }
 
 // CanIssue reports whether a name is of a kind that ACME's challenges can prove: no address or wildcard.
 func CanIssue(name string) bool {
-	return certmagic.SubjectQualifiesForCert(name) && !strings.ContainsAny(name, "*[/") && !certmagic.SubjectIsIP(name)
+	return certmagic.SubjectQualifiesForCert(name) && !strings.ContainsAny(name, "*[/_") && !certmagic.SubjectIsIP(name)
+}
+
+// isPublic reports whether a public issuer could certify the name.
+func isPublic(name string) bool {
+	return strings.Contains(name, ".") && certmagic.SubjectQualifiesForPublicCert(name)
 }
 
 // FromIssuer gets each name's certificate at its first handshake, and keeps it renewed.
@@ -78,37 +90,28 @@ func FromIssuer(options ACME) (Source, error) {
 	if err := checkWritable(options.Folder); err != nil {
 		return nil, err
 	}
-	s := &issued{options: options, jobs: map[string]*job{}, names: map[string]bool{}}
+	options.Directory = cmp.Or(options.Directory, LetsEncrypt)
+	s := &issued{
+		options: options, storage: withoutUnnamedAccount{&certmagic.FileStorage{Path: options.Folder}},
+		jobs: map[string]*job{}, names: map[string]bool{}, orderers: map[string]*orderer{}, shown: map[string]time.Time{},
+	}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.failures = promauto.With(options.Metrics).NewCounter(prometheus.CounterOpts{
+	metrics := promauto.With(options.Metrics)
+	s.failures = metrics.NewCounter(prometheus.CounterOpts{
 		Name: "turnout_certificate_failures_total", Help: "Attempts to get or renew a certificate that failed.",
 	})
-	log := zapLogger(options.Log)
+	s.failedOrders = metrics.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "turnout_certificate_failed_orders", Help: "A domain's failed orders since its last certificate.",
+	}, []string{"domain"})
 	s.cache = certmagic.NewCache(certmagic.CacheOptions{
-		GetConfigForCert: func(certmagic.Certificate) (*certmagic.Config, error) { return s.magic, nil },
-		Logger:           log,
+		GetConfigForCert: func(held certmagic.Certificate) (*certmagic.Config, error) {
+			return s.ordererOf(held.Names[0]).Config, nil
+		},
+		Logger: zapLogger(options.Log, nil),
 	})
-	s.magic = certmagic.New(s.cache, certmagic.Config{
-		Storage: &certmagic.FileStorage{Path: options.Folder},
-		OCSP:    certmagic.OCSPConfig{DisableStapling: true}, // browsers do not need it, and Let's Encrypt has ended it
-		OnEvent: s.onEvent,
-		Logger:  log,
-	})
-	// certmagic finds these ports taken, and so leaves the challenges to us.
-	template := certmagic.ACMEIssuer{
-		CA:             cmp.Or(options.Directory, LetsEncrypt),
-		Email:          options.Email,
-		Agreed:         true,
-		AltHTTPPort:    options.Plain.Port,
-		AltTLSALPNPort: options.Secure.Port,
-		Logger:         log,
-	}
-	if !options.Secure.IP.IsUnspecified() {
-		template.ListenHost = options.Secure.IP.String()
-	}
-	s.issuer = certmagic.NewACMEIssuer(s.magic, template)
-	s.magic.Issuers = []certmagic.Issuer{s.issuer}
-	options.Metrics.MustRegister(expiries(s.expiries))
+	s.magic, s.issuer = s.newConfig(nil, nil)
+	s.issuerKey = s.issuer.IssuerKey()
+	options.Metrics.MustRegister(lifetimes(s.leaves))
 	s.background.Go(s.followLinks)
 	return s, nil
 }
@@ -128,26 +131,41 @@ func checkWritable(folder string) error {
 func (s *issued) TLS() *tls.Config {
 	return &tls.Config{
 		MinVersion:     tls.VersionTLS12,
-		NextProtos:     []string{http1, acmez.ACMETLS1Protocol},
+		NextProtos:     []string{http11, http10, acmez.ACMETLS1Protocol},
 		GetCertificate: s.certificate,
 	}
 }
 
-func (s *issued) Covers(name string) bool { return s.options.Allowed(name) && CanIssue(name) }
+func (s *issued) mayOrder(name string) bool {
+	return s.options.Allowed(name) && CanIssue(name) && (isPublic(name) || s.options.Directory != LetsEncrypt)
+}
+
+// Covers finds out by an order whether a private issuer certifies a name such as go.internal.
+func (s *issued) Covers(name string) bool {
+	if !s.mayOrder(name) || isPublic(name) {
+		return s.mayOrder(name)
+	}
+	if _, found := s.newest(name); !found {
+		s.await(s.start(strings.Clone(name)))
+	}
+	_, found := s.newest(name)
+	return found
+}
 
 func (s *issued) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 	name := rules.CanonicalHost(hello.ServerName)
-	if slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol}) && s.Covers(name) {
+	if slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol}) && s.mayOrder(name) {
 		return s.magic.GetCertificate(hello)
 	}
 	held, found := s.newest(name)
 	if found && lifeLeft(held.Leaf) > overdue {
 		return &held.Certificate, nil
 	}
-	if s.Covers(name) {
+	if s.mayOrder(name) {
 		tried := s.start(name)
 		if !found || held.Expired() {
-			s.await(tried, hello.Conn)
+			s.await(tried)
+			_ = hello.Conn.SetDeadline(time.Now().Add(s.options.HandshakeTimeout)) // it fails only if the handshake will too
 			held, found = s.newest(name)
 		}
 	}
@@ -157,13 +175,12 @@ func (s *issued) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, erro
 	return &held.Certificate, nil
 }
 
-func (s *issued) await(tried <-chan struct{}, visitor net.Conn) {
+func (s *issued) await(tried <-chan struct{}) {
 	select {
 	case <-tried:
 	case <-s.life.Done():
 	case <-time.After(orderPatience):
 	}
-	_ = visitor.SetDeadline(time.Now().Add(s.options.HandshakeTimeout)) // it fails only if the handshake will too
 }
 
 // newest returns the name's certificate in memory. There are two for a moment during a renewal.
@@ -177,7 +194,7 @@ func (s *issued) newest(name string) (certmagic.Certificate, bool) {
 }
 
 func (s *issued) Challenge(name, path string) ([]byte, bool) {
-	if !s.Covers(name) {
+	if !s.mayOrder(name) {
 		return nil, false
 	}
 	request := &http.Request{Method: http.MethodGet, Host: name, URL: &url.URL{Path: path}}
@@ -196,30 +213,14 @@ func (a *challengeAnswer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (s *issued) onEvent(_ context.Context, event string, data map[string]any) error {
-	name, _ := data["identifier"].(string)
-	switch event {
-	case "cert_obtaining":
-		if !s.Covers(name) {
-			return certmagic.ErrNoRetry{Err: fmt.Errorf("%s no longer has links", name)}
-		}
-	case "cert_obtained":
-		s.options.Log.Info("got a certificate", "domain", name, "renewal", data["renewal"])
-	case "cert_failed":
-		s.failures.Inc()
-		s.releaseHandshakes(name)
-	}
-	return nil
-}
-
-func (s *issued) expiries() map[string]time.Time {
-	ends := map[string]time.Time{}
-	for _, name := range s.heldNames() {
+func (s *issued) leaves() map[string]*x509.Certificate {
+	leaves := map[string]*x509.Certificate{}
+	for _, name := range s.knownNames() {
 		if held, found := s.newest(name); found {
-			ends[name] = held.Leaf.NotAfter
+			leaves[name] = held.Leaf
 		}
 	}
-	return ends
+	return leaves
 }
 
 func (s *issued) Close() {

@@ -10,8 +10,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 )
 
-// http1 is the only protocol on offer, because fasthttp has no HTTP/2.
-const http1 = "http/1.1"
+// The protocols on offer. fasthttp has no HTTP/2.
+const (
+	http11 = "http/1.1"
+	http10 = "http/1.0"
+)
 
 // Source is where certificates come from. Names are canonical hosts. It is used concurrently.
 type Source interface {
@@ -25,17 +28,25 @@ type Source interface {
 	Close()
 }
 
-// expiries is a collector of when each domain's certificate ends.
-type expiries func() map[string]time.Time
+// lifetimes is a collector of when each domain's certificate starts and ends.
+type lifetimes func() map[string]*x509.Certificate
 
-var expiryMetric = prometheus.NewDesc("turnout_certificate_expiry_timestamp_seconds",
-	"When the certificate of a domain expires.", []string{"domain"}, nil)
+var (
+	startMetric = prometheus.NewDesc("turnout_certificate_start_timestamp_seconds",
+		"When the certificate of a domain became valid.", []string{"domain"}, nil)
+	expiryMetric = prometheus.NewDesc("turnout_certificate_expiry_timestamp_seconds",
+		"When the certificate of a domain expires.", []string{"domain"}, nil)
+)
 
-func (expiries) Describe(out chan<- *prometheus.Desc) { out <- expiryMetric }
+func (lifetimes) Describe(out chan<- *prometheus.Desc) {
+	out <- startMetric
+	out <- expiryMetric
+}
 
-func (e expiries) Collect(out chan<- prometheus.Metric) {
-	for domain, end := range e() {
-		out <- prometheus.MustNewConstMetric(expiryMetric, prometheus.GaugeValue, float64(end.Unix()), domain)
+func (l lifetimes) Collect(out chan<- prometheus.Metric) {
+	for domain, leaf := range l() {
+		out <- prometheus.MustNewConstMetric(startMetric, prometheus.GaugeValue, float64(leaf.NotBefore.Unix()), domain)
+		out <- prometheus.MustNewConstMetric(expiryMetric, prometheus.GaugeValue, float64(leaf.NotAfter.Unix()), domain)
 	}
 }
 

@@ -1,6 +1,7 @@
 package certs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -17,8 +18,7 @@ const (
 	// overdue is the share of its life at which a handshake starts a certificate's renewal.
 	// certmagic's own rounds have normally renewed it by then.
 	overdue = 0.3
-	// jobTimeout ends certmagic's retries while they are still minutes apart. Later ones are
-	// hours apart, which is long for someone who has just mended a DNS record.
+	// jobTimeout ends an order, or a wait for another process's, that hangs.
 	jobTimeout = 15 * time.Minute
 	// failurePause is the least time from a failed job to the next one for its name.
 	failurePause = time.Minute
@@ -31,6 +31,7 @@ type job struct {
 	// tried is closed once there is a certificate, or the first attempt has failed.
 	tried     chan struct{}
 	markTried func()
+	end       context.CancelFunc
 }
 
 // start starts the name's job, unless it is running, and returns its tried.
@@ -42,21 +43,24 @@ func (s *issued) start(name string) <-chan struct{} {
 	}
 	j := s.jobs[name]
 	if j == nil {
-		j = &job{tried: make(chan struct{})}
+		ctx, end := context.WithTimeout(s.life, jobTimeout)
+		j = &job{tried: make(chan struct{}), end: end}
+		s.names[name] = true
 		j.markTried = sync.OnceFunc(func() { close(j.tried) })
 		s.jobs[name] = j
-		s.background.Go(func() { s.run(name, j) })
+		s.background.Go(func() { s.run(ctx, name, j) })
 	}
 	return j.tried
 }
 
-func (s *issued) run(name string, j *job) {
-	ctx, cancel := context.WithTimeout(s.life, jobTimeout)
-	defer cancel()
+func (s *issued) run(ctx context.Context, name string, j *job) {
+	defer j.end()
 	err := s.provide(ctx, name, j)
 	j.markTried()
-	if err != nil && s.life.Err() == nil {
-		s.options.Log.Error("no current certificate", "domain", name, "error", err)
+	if err != nil {
+		if !errors.Is(ctx.Err(), context.Canceled) && !errors.Is(err, errBackingOff) { // those are in the log already
+			s.noteFailure(s.life, name, err, time.Time{})
+		}
 		s.sleep(failurePause)
 	}
 	s.mu.Lock()
@@ -66,19 +70,28 @@ func (s *issued) run(name string, j *job) {
 
 // provide loads the name's certificate from the folder, and orders or renews it if need be.
 func (s *issued) provide(ctx context.Context, name string, j *job) error {
+	if err := s.removeIfDamaged(ctx, name); err != nil {
+		return err
+	}
 	held, err := s.load(ctx, name)
+	missing := errors.Is(err, fs.ErrNotExist)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = s.magic.ObtainCertAsync(ctx, name) // "Async" means that it asks nothing at the terminal, and retries
+	case missing:
 	case err != nil:
-		s.failures.Inc()
-	case held.NeedsRenewal(s.magic):
-		if !held.Expired() {
-			j.markTried()
-		}
-		err = s.magic.RenewCertAsync(ctx, name, false)
-	default:
+		return cmp.Or(s.checkBackoff(ctx, name), err)
+	case !held.NeedsRenewal(s.magic):
+		s.clearBackoff(ctx, name)
 		return nil
+	case !held.Expired():
+		j.markTried()
+	}
+	if err := s.checkBackoff(ctx, name); err != nil {
+		return err
+	}
+	if missing {
+		err = s.ordererOf(name).ObtainCertAsync(ctx, name) // "Async" means that it asks nothing at the terminal
+	} else {
+		err = s.ordererOf(name).RenewCertAsync(ctx, name, false)
 	}
 	if err != nil {
 		return err
@@ -98,22 +111,19 @@ func (s *issued) load(ctx context.Context, name string) (certmagic.Certificate, 
 			s.cache.Remove([]string{other.Hash()})
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.names[name] = true
 	return loaded, nil
 }
 
-// releaseHandshakes ends the wait of those who need the name's job, whose retries take minutes.
-func (s *issued) releaseHandshakes(name string) {
+// endJob stops the name's job, and with that the wait of its handshakes.
+func (s *issued) endJob(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if j := s.jobs[name]; j != nil {
-		j.markTried()
+		j.end()
 	}
 }
 
-func (s *issued) heldNames() []string {
+func (s *issued) knownNames() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Collect(maps.Keys(s.names))
@@ -121,29 +131,43 @@ func (s *issued) heldNames() []string {
 
 // followLinks keeps in memory the stored certificates of the names that have links, and no others.
 // So a domain without visitors is renewed too, and one without links is left to expire.
+// It also repeats failed orders when they are due.
 func (s *issued) followLinks() {
 	for s.life.Err() == nil {
-		for _, name := range s.heldNames() {
-			if !s.Covers(name) {
+		for _, name := range s.knownNames() {
+			if !s.mayOrder(name) {
 				s.forget(name)
 			}
 		}
-		// The folder is missing until the first order.
-		stored, _ := s.magic.Storage.List(s.life, certmagic.StorageKeys.CertsPrefix(s.issuer.IssuerKey()), false)
-		for _, key := range stored {
-			name := path.Base(key)
-			if _, found := s.newest(name); !found && s.Covers(name) {
+		for _, name := range s.storedNames(certmagic.StorageKeys.CertsPrefix(s.issuerKey)) {
+			if _, found := s.newest(name); !found {
 				<-s.start(name)
 			}
+		}
+		for _, name := range s.storedNames(s.backoffFolder()) {
+			s.start(name)
 		}
 		s.sleep(linksCheck)
 	}
 }
 
+// storedNames returns those of a folder's names that may have a certificate.
+func (s *issued) storedNames(folder string) (names []string) {
+	keys, _ := s.storage.List(s.life, folder, false) // the folder is missing until it is needed
+	for _, key := range keys {
+		if name := path.Base(key); s.mayOrder(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (s *issued) forget(name string) {
+	s.cache.RemoveManaged([]certmagic.SubjectIssuer{{Subject: name}})
+	s.showBackoff(name, backoff{})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.cache.RemoveManaged([]certmagic.SubjectIssuer{{Subject: name}})
+	delete(s.orderers, name)
 	delete(s.names, name)
 }
 

@@ -42,7 +42,7 @@ type connection struct {
 	// parking is set while fasthttp lets go of the connection, to be parked for parkFor.
 	parking atomic.Bool
 	parkFor time.Duration
-	// place is in server.parked, and guarded by server.mu.
+	// place is in server.parked or server.silent, and guarded by server.mu.
 	place *list.Element
 }
 
@@ -98,6 +98,9 @@ func (c *connection) Close() error {
 
 // enter follows fasthttp's view of the connection.
 func (c *connection) enter(state fasthttp.ConnState) {
+	if c.answered == 0 && state != fasthttp.StateNew {
+		c.server.takeFrom(&c.server.silent, c)
+	}
 	switch state {
 	case fasthttp.StateActive:
 		c.active = true
@@ -132,7 +135,7 @@ func (c *connection) released() {
 func (c *connection) awaitRequest() {
 	defer c.server.waiters.Done()
 	n, err := c.Conn.Read(c.first[:])
-	if !c.server.unpark(c) || n == 0 {
+	if !c.server.takeFrom(&c.server.parked, c) || n == 0 {
 		c.end(errors.Is(err, os.ErrDeadlineExceeded))
 		return
 	}

@@ -34,8 +34,8 @@ type Server struct {
 	stopping      atomic.Bool
 
 	mu sync.Mutex
-	// parked holds *connection, the longest idle first.
-	parked list.List
+	// parked holds *connection, the longest idle first. silent has those that have yet to begin a request.
+	parked, silent list.List
 	// waiters are the goroutines of step 3, which may have gone on to step 4.
 	waiters sync.WaitGroup
 }
@@ -66,7 +66,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	s.stopping.Store(true)
 	s.mu.Unlock()
 	for more := true; more; {
-		more = s.closeLongestIdle()
+		more = s.closeOldest(&s.parked)
 	}
 	if err := s.http.ShutdownWithContext(ctx); err != nil {
 		return err
@@ -86,7 +86,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 // admit counts a new connection, if there is room or an idle one can make way.
 func (s *Server) admit() bool {
-	if s.open.Add(1) <= s.maxConnections || s.closeLongestIdle() {
+	if s.open.Add(1) <= s.maxConnections || s.closeOldest(&s.parked) || s.closeOldest(&s.silent) {
 		return true
 	}
 	s.open.Add(-1)
@@ -94,18 +94,18 @@ func (s *Server) admit() bool {
 	return false
 }
 
-// closeLongestIdle reports whether there was a parked connection to close.
-func (s *Server) closeLongestIdle() bool {
+// closeOldest reports whether the list had a connection to close.
+func (s *Server) closeOldest(idle *list.List) bool {
 	s.mu.Lock()
-	oldest := s.parked.Front()
+	oldest := idle.Front()
 	if oldest == nil {
 		s.mu.Unlock()
 		return false
 	}
-	c := s.parked.Remove(oldest).(*connection)
+	c := idle.Remove(oldest).(*connection)
 	c.place = nil
 	s.mu.Unlock()
-	_ = c.socket.Close() // its waiter wakes, and does the rest
+	_ = c.socket.Close() // whoever is reading it wakes, and does the rest
 	return true
 }
 
@@ -122,14 +122,21 @@ func (s *Server) park(c *connection) bool {
 	return true
 }
 
-// unpark reports whether the connection was still parked, and not closed to make way.
-func (s *Server) unpark(c *connection) bool {
+// awaitFirstRequest lets a new connection make way for others until it begins a request.
+func (s *Server) awaitFirstRequest(c *connection) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c.place = s.silent.PushBack(c)
+}
+
+// takeFrom reports whether the connection was still in the list, and not closed to make way.
+func (s *Server) takeFrom(idle *list.List, c *connection) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c.place == nil {
 		return false
 	}
-	s.parked.Remove(c.place)
+	idle.Remove(c.place)
 	c.place = nil
 	return true
 }
@@ -157,6 +164,7 @@ func (a *admitter) Accept() (net.Conn, error) {
 			_ = socket.SetWriteDeadline(time.Now().Add(a.server.http.ReadTimeout))
 			c.Conn = tls.Server(socket, a.config)
 		}
+		a.server.awaitFirstRequest(c)
 		return c, nil
 	}
 }
