@@ -29,7 +29,7 @@ func (d *differ) patternRoutes(n name, yield func(*route) bool) {
 			d.owner(was, fallback) == nil && d.owner(now, fallback) == nil {
 			continue // these paths fare there as on any other host
 		}
-		for _, r := range d.divide(n, host, paths, p.Example(), nil) {
+		for _, r := range d.dividePattern(n, host, paths) {
 			r.aside = !r.unsure && !r.startsAt(func(link *rules.Link) bool {
 				return link.Domain() == n.domain && d.atlas.shapes[link.Slug()] == d.atlas.shapes[n.slug]
 			})
@@ -49,6 +49,36 @@ func (d *differ) patternRoutes(n name, yield func(*route) bool) {
 			}
 		}
 	}
+}
+
+// dividePattern is divide for a pattern. Steady patterns cut its paths only once they take one of its samples.
+func (d *differ) dividePattern(n name, host string, paths *pathset.Set) []*route {
+	example := d.atlas.patterns[n.slug].Example()
+	rivals, sets, steady := d.steadyRivals(host, paths)
+	cutBy := map[string]bool{}
+	for takers := []string{n.slug}; steady && len(cutBy) < fewRivals/8; {
+		for _, slug := range takers {
+			cutBy[d.atlas.shapes[slug]] = true
+			rivals = append(rivals, slug)
+			sets = append(sets, pathset.Of(d.atlas.patterns[slug]))
+		}
+		routes := d.divideAmong(n, host, paths, example, nil, rivals, sets)
+		takers = nil
+		for _, r := range routes {
+			r.samples = slices.DeleteFunc(r.samples, func(path string) bool {
+				first, _, _ := rules.Match(d.tables[now], host, path) // a Table never fails
+				taken := first != nil && first.IsPattern() && !cutBy[d.atlas.shapes[first.Slug()]]
+				if taken && path == r.path && !slices.Contains(takers, first.Slug()) {
+					takers = append(takers, first.Slug())
+				}
+				return taken
+			})
+		}
+		if takers == nil {
+			return routes
+		}
+	}
+	return d.divide(n, host, paths, example, nil)
 }
 
 // matchesAlike reports whether a pattern is on both sides, and refuses the same paths.
@@ -136,6 +166,19 @@ func (d *differ) divide(n name, host string, paths *pathset.Set, example string,
 	if len(rivals) > fewRivals && d.rivalsSpent > maxRivals {
 		return []*route{d.classRoute(n, host, []string{example}, true)}
 	}
+	return d.divideAmong(n, host, paths, example, cuts, rivals, sets)
+}
+
+// divideAmong is divide with its rivals given, each with its paths in sets.
+func (d *differ) divideAmong(
+	n name,
+	host string,
+	paths *pathset.Set,
+	example string,
+	cuts []*pathset.Set,
+	rivals []string,
+	sets []*pathset.Set,
+) []*route {
 	cuts = append(slices.Clip(cuts), sets...)
 	depths := []int{0} // not_found may forward the whole path
 	for _, slug := range rivals {

@@ -81,6 +81,7 @@ func Compare(compiler *rules.Compiler, before, after []*rules.Link, present time
 		solver:     audience.NewSolver(compiler, present),
 		sharedSets: map[branchSetsKey]*branchSets{}, reported: map[differenceKey]bool{}, unproven: map[string]bool{},
 	}
+	d.steadiness = map[string]*steadiness{}
 	d.result.differ = d
 	d.atlas = newAtlas(d.tables)
 	d.survey()
@@ -126,6 +127,7 @@ type differ struct {
 	// postponed has the moves that still lack a witness.
 	postponed   []func()
 	atlas       *atlas
+	steadiness  map[string]*steadiness
 	rivalsSpent int
 	result      Result
 }

@@ -146,7 +146,10 @@ func (d *differ) spellings(n name, host string, forwards bool) []*route {
 	path := audience.PathOf(n.slug)
 	routes := []*route{{name: n, host: host, path: path}}
 	if n.slug == rules.NotFoundSlug {
-		return routes
+		if forwards && !d.hasSlug(host, rules.Fold("/")) { // the root has nothing to forward, so it can differ alone
+			routes = append(routes, &route{name: n, host: host, path: "/"})
+		}
+		return append(routes, d.oddRoute(n, host, path+"/..")) // no slug forwards such a path
 	}
 	slugs := d.alike(n.slug, host)
 	for _, other := range slugs[1:] {
