@@ -88,8 +88,8 @@ type Cache struct {
 	breaker                               *gobreaker.CircuitBreaker[origin.Snapshot]
 	absenceLimit                          *rate.Limiter
 
-	notified, feedDown, refused, subscribed atomic.Bool
-	wake, domainsChanged                    chan struct{}
+	notified, feedDown, refused, emptyOrigin, subscribed atomic.Bool
+	wake, domainsChanged                                 chan struct{}
 
 	// Only the goroutine that follows the feed uses these.
 	unapplied pages
@@ -194,6 +194,9 @@ func (c *Cache) Degraded() string {
 	}
 	if c.refused.Load() {
 		faults = append(faults, ErrRefused.Error())
+	}
+	if c.emptyOrigin.Load() {
+		faults = append(faults, errEmptyOrigin.Error())
 	}
 	if c.l2 != nil && !c.subscribed.Load() {
 		faults = append(faults, "no messages from Redis")

@@ -112,8 +112,10 @@ func (c *Cache) catchUp(ctx context.Context, source string) error {
 		refused := errors.Is(err, ErrRefused)
 		wasDown := c.feedDown.Swap(err != nil)
 		wasRefused := c.refused.Swap(refused)
+		empty := errors.Is(err, errEmptyOrigin)
+		wasEmpty := c.emptyOrigin.Swap(empty)
 		if err != nil {
-			if refused && !wasRefused {
+			if refused && !wasRefused || empty && !wasEmpty {
 				c.options.Log.Error("no changes will arrive", "error", err)
 			} else if !wasDown && ctx.Err() == nil {
 				c.options.Log.Warn("the origin cannot be reached; serving cached links", "error", err)

@@ -108,6 +108,9 @@ func (c *Cache) fromOrigin(f loadRequest, floor int64, began time.Time) loadResu
 	if err == nil {
 		snapshot, err = c.callOrigin(f.key)
 	}
+	if err == nil && snapshot.AsOf == 0 && f.known.cursor > 0 {
+		err = errEmptyOrigin
+	}
 	if err == nil && snapshot.Epoch == f.known.epoch && snapshot.AsOf < floor {
 		err = errors.New("the origin answered from before a change that it has announced")
 	}

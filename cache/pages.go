@@ -19,7 +19,12 @@ const (
 	maxRetryInterval = 5 * time.Second
 )
 
-var errWentBackwards = errors.New("the origin's revisions went backwards")
+var (
+	errWentBackwards = errors.New("the origin's revisions went backwards")
+	// errEmptyOrigin is treated as an outage: it is what a lost database, or a mistyped --db, looks like.
+	errEmptyOrigin = errors.New("the origin's database has never been written to, so its answers are not used; " +
+		"check its --db, or restore a backup")
+)
 
 // pages is what has been read of the changes after the cursor. It outlasts a
 // failure, so that the next poll asks only for the rest. Lookups see none of it
@@ -54,6 +59,10 @@ func (c *Cache) readPages(ctx context.Context, before *view) (pages, error) {
 			*read = pages{}
 			c.retry.failed(0)
 			return pages{}, errWentBackwards
+		}
+		if page.Head == 0 && before.cursor > 0 {
+			c.retry.failed(0)
+			return pages{}, errEmptyOrigin
 		}
 		c.metrics.head.Store(page.Head)
 		for _, change := range page.Changes {

@@ -95,6 +95,7 @@ func (f *originFlags) embed(
 	go func() {
 		ended <- f.open(running, host, func(origin *service.Service, listener net.Listener, config *tls.Config) error {
 			logAPI(host, listener, config)
+			host.OnReadiness(origin.Degraded)
 			started <- origin.Local(processName(listener))
 			err := origin.Serve(running, listener, config)
 			if running.Err() == nil {

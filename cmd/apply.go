@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/cmd/apply"
 	"github.com/turnout-edge/turnout/internal/cmd/backup"
+	"github.com/turnout-edge/turnout/internal/cmd/history"
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
@@ -19,6 +20,9 @@ import (
 // applyGCPercent keeps an apply's peak memory near what it holds. Most of that is
 // text, which the collector need not scan, so collecting more often costs little.
 const applyGCPercent = 35
+
+// everyLink is the value of a bare --overwrite.
+const everyLink = "<all>"
 
 func (a *app) applyCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -33,21 +37,31 @@ func (a *app) applyCommand() *cobra.Command {
 	flags.BoolVar(&files.Prune, "prune", false, "delete the owner's links that the files no longer hold")
 	flags.BoolVar(&files.Adopt, "adopt", false, "take over links that have another owner")
 	flags.StringVar(&files.Owner, "owner", "files", "the `NAME` that these links are stored under")
+	overwrite := flags.StringArray("overwrite", nil,
+		"undo what the API or a revert did to a link, given as --overwrite=`LINK`; repeatable, or bare for all")
+	flags.Lookup("overwrite").NoOptDefVal = everyLink
 	restore := flags.String("restore", "",
 		"put back exactly what this `FILE` from export --backup holds; - is standard input")
 	command.Args = func(command *cobra.Command, paths []string) error {
 		if !flags.Changed("restore") {
 			return needsPaths(command, paths)
 		}
-		if len(paths) > 0 || slices.ContainsFunc([]string{"prune", "adopt", "owner"}, flags.Changed) {
+		if len(paths) > 0 || slices.ContainsFunc([]string{"prune", "adopt", "owner", "overwrite"}, flags.Changed) {
 			return errors.New("--restore puts back every link of a backup with its owner, and deletes the others, " +
-				"so it takes no link files, --prune, --adopt or --owner")
+				"so it takes no link files, --prune, --adopt, --owner or --overwrite")
 		}
 		return nil
 	}
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if files.Owner == api.Owner || files.Owner == "" {
 			return usagef("--owner is any name but %q, which marks the links that the API made", api.Owner)
+		}
+		for _, name := range *overwrite {
+			if name == "" {
+				return usagef("--overwrite= names no link; write --overwrite=LINK, or a bare --overwrite for all")
+			}
+			files.Overwrite.All = files.Overwrite.All || name == everyLink
+			files.Overwrite.Links = append(files.Overwrite.Links, history.Candidates(name)...)
 		}
 		files.Paths = paths
 		ctx := command.Context()

@@ -24,6 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.String("owner", "", "only the links of this `OWNER`")
 	flags.String("domain", "", "only the links on this `DOMAIN`")
 	asBackup := flags.Bool("backup", false, "write one file for apply --restore: a consistent snapshot, with owners")
+	force := flags.Bool("force", false, "with --backup, replace a backup that has links even by one that has none")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if *asBackup && flags.Changed("owner") {
 			return usagef("a backup holds every owner's links, so it takes no --owner")
@@ -49,7 +50,7 @@ func (a *app) exportCommand() *cobra.Command {
 				if len(args) == 0 {
 					_, err = backup.Copy(a.stdout, from)
 				} else {
-					links, err = backup.Save(args[0], from)
+					links, err = backup.Save(args[0], from, *force)
 				}
 				return err
 			})

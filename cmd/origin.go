@@ -85,6 +85,10 @@ func (f *originFlags) check() error {
 		return usagef("the origin does not start without a token: give --token, TURNOUT_TOKEN or --token-file, or --tokens")
 	case f.Token != "" && f.Token == f.ReadToken:
 		return usagef("--read-token must differ from --token")
+	case f.Token != "" && tokens.IsShort(f.Token):
+		return usagef("--token: %v", tokens.ErrShort)
+	case f.ReadToken != "" && tokens.IsShort(f.ReadToken):
+		return usagef("--read-token: %v", tokens.ErrShort)
 	case f.db == "":
 		return usagef("name the database with --db, TURNOUT_DB or --db-file")
 	case (f.cert == "") != (f.key == ""):
@@ -100,6 +104,7 @@ func (f *originFlags) check() error {
 // runAlone runs an origin that has its process, and an admin port, to itself.
 func (f *originFlags) runAlone(ctx context.Context, host *runtime.Host) error {
 	return f.open(ctx, host, func(origin *service.Service, listener net.Listener, config *tls.Config) error {
+		defer onHangup(host.Reload)()
 		if f.admin != "" {
 			port, err := admin.Listen(ctx, f.admin, admin.NewMux(host.Metrics, origin.Readiness))
 			if err != nil {
@@ -128,6 +133,7 @@ func (f *originFlags) open(
 		if f.Tokens, err = tokens.Watch(ctx, f.tokens, host.Log); err != nil {
 			return fmt.Errorf("--tokens: %w", err)
 		}
+		host.OnReload(f.Tokens.Confirm)
 	}
 	roots, err := tlsfile.Roots(f.redisCA)
 	if err != nil {
@@ -143,9 +149,12 @@ func (f *originFlags) open(
 	}
 	var config *tls.Config
 	if f.cert != "" {
-		if config, err = tlsfile.Server(ctx, f.cert, f.key, host.Log); err != nil {
+		pair, err := tlsfile.Watch(ctx, f.cert, f.key, host.Log)
+		if err != nil {
 			return fmt.Errorf("%s-cert: %w", f.tlsFlags, err)
 		}
+		host.OnReload(pair.Confirm)
+		config = pair.Config()
 	}
 	database, err := openDatabase(ctx, f.db, host.Log)
 	if err != nil {

@@ -167,6 +167,21 @@ func (a *app) await(server *runtime.Server, signals <-chan os.Signal, drain time
 	}
 }
 
+// onHangup calls reload at each SIGHUP, until stop is called.
+func onHangup(reload func()) (stop func()) {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	go func() {
+		for range hangups {
+			reload()
+		}
+	}()
+	return func() {
+		signal.Stop(hangups)
+		close(hangups)
+	}
+}
+
 // untilStopped returns a context that SIGINT or SIGTERM ends. Once it is
 // released, a second signal ends the process at once.
 func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -56,9 +56,8 @@ func addWriteFlags(command *cobra.Command, forceUsage string) *writeFlags {
 	flags.BoolVar(&w.DryRun, "dry-run", false, "show the plan and its effect on visitors, and store nothing")
 	flags.StringVarP(&w.Message, "message", "m", "", "the `TEXT` that turnout log shows with the revision")
 	flags.BoolVar(&w.Force, "force", false, forceUsage)
-	flags.IntVar(&w.maxDeletes, "max-deletes", 0, "refuse a plan that deletes more than `N` links")
-	flags.BoolVarP(&w.yes, "yes", "y", false,
-		fmt.Sprintf("at a terminal, do not ask before deleting more than %d links", apply.UnaskedDeletes))
+	flags.IntVar(&w.maxDeletes, "max-deletes", 0, "allow up to `N` links to be deleted, and refuse more")
+	flags.BoolVarP(&w.yes, "yes", "y", false, "allow any number of links to be deleted, without a question")
 	flags.BoolVar(&w.wait, "wait", false, "return only once every POP serves the change")
 	flags.IntVar(&w.minPOPs, "min-pops", 0, "wait, and fail unless at least `N` POPs serve the change")
 	return w
@@ -76,9 +75,12 @@ func (a *app) write(ctx context.Context, w *writeFlags, change func(*apply.Job) 
 	defer origin.Close()
 	job := &apply.Job{Origin: origin, Write: w.Write, Out: a.stdout, Progress: a.stderr}
 	flags := w.command.Flags()
-	if flags.Changed("max-deletes") {
+	switch {
+	case flags.Changed("max-deletes"):
 		job.MaxDeletes = &w.maxDeletes
-	} else if !w.yes && !w.DryRun && a.atTerminal() {
+	case w.yes || w.DryRun && a.atTerminal():
+		job.MaxDeletes = new(apply.AnyDeletes)
+	case a.atTerminal():
 		job.Ask = a.ask
 	}
 	var waiter *apply.Waiter

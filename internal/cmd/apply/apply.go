@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turnout-edge/turnout/internal/base/massdelete"
 	"github.com/turnout-edge/turnout/internal/cmd/report"
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/client"
@@ -28,6 +29,7 @@ type Files struct {
 	Paths        []string
 	Owner        string
 	Adopt, Prune bool
+	Overwrite    Overwrite
 }
 
 // applying is an apply in progress.
@@ -37,6 +39,8 @@ type applying struct {
 	links map[api.ID]*linkfile.Entry
 	// planned is the origin's plan, less the deletions that were not asked for.
 	planned api.Plan
+	// settled has the plan's steps that only take a mark away.
+	settled []api.Step
 }
 
 // Apply tests the files, and makes the origin hold their links, all or nothing. It
@@ -64,19 +68,41 @@ func (j *Job) Apply(ctx context.Context, files Files) (int64, error) {
 	if err := a.checkBlankFiles(shown.count(api.Prune)); err != nil {
 		return 0, err
 	}
+	if err := a.checkMarks(); err != nil {
+		return 0, err
+	}
 	shown.print(j.Out)
 	if len(shown.steps) == 0 {
-		return a.planned.Revision, nil
+		return a.planned.Revision, a.settle(ctx)
 	}
 	if j.DryRun {
 		if err := a.printEffect(ctx, a.outcome(), a.Paths); err != nil {
 			return 0, err
 		}
 	}
-	if err := j.allowDeletes(shown.count(api.Prune)); err != nil {
+	if err := a.allowDeletes(shown.count(api.Prune)); err != nil {
 		return 0, err
 	}
 	return a.commit(ctx)
+}
+
+// allowDeletes makes the origin's check here too, so that a dry run with the read token has it.
+func (a *applying) allowDeletes(count int) error {
+	if err := a.askToDelete(count); err != nil {
+		return err
+	}
+	if a.MaxDeletes != nil && count > *a.MaxDeletes {
+		return fmt.Errorf("nothing was stored, because the plan deletes %s, and --max-deletes is %d",
+			report.Count(count, "link"), *a.MaxDeletes)
+	}
+	if a.MaxDeletes == nil && massdelete.Is(massdelete.Loss{Deleted: count, Had: a.planned.Owned}) {
+		return errors.New("nothing was stored: " + api.MassDelete(count))
+	}
+	a.MaxDeletes = nil
+	if count > massdelete.Few {
+		a.MaxDeletes = &count // or the origin may refuse them as a mass delete
+	}
+	return nil
 }
 
 // checkBlankFiles refuses to prune beside a file that says nothing, which is what
@@ -101,7 +127,8 @@ func failsWithoutALink(result ruletest.Result) bool { return !result.Passed() &&
 // plan asks the origin what differs.
 func (a *applying) plan(ctx context.Context) (shown *plan, err error) {
 	entries := a.Set.Entries
-	request := api.PlanRequest{Owner: a.Owner, Adopt: a.Adopt, Brief: true, Links: make([]api.Wanted, len(entries))}
+	request := api.PlanRequest{Owner: a.Owner, Adopt: a.Adopt, Brief: true, Settle: true}
+	request.Links = make([]api.Wanted, len(entries))
 	a.links = make(map[api.ID]*linkfile.Entry, len(entries))
 	for i, entry := range entries {
 		id := api.ID{Domain: entry.Link.Domain(), Slug: entry.Link.Slug()}
@@ -117,19 +144,31 @@ func (a *applying) plan(ctx context.Context) (shown *plan, err error) {
 	if err := a.clashes(); err != nil {
 		return nil, err
 	}
-	all := len(a.planned.Steps)
-	if !a.Prune {
-		a.planned.Steps = slices.DeleteFunc(a.planned.Steps, func(s api.Step) bool { return s.Action == api.Prune })
+	kept := 0
+	steps := a.planned.Steps
+	a.planned.Steps = steps[:0]
+	for _, s := range steps {
+		// Without --prune the files may be only some of the owner's, and say nothing of the links that they lack.
+		silent := !a.Prune && a.links[s.ID] == nil
+		switch {
+		case silent && s.Action == api.Prune:
+			kept++
+		case silent:
+		case s.Action == api.Settle:
+			a.settled = append(a.settled, s)
+		default:
+			a.planned.Steps = append(a.planned.Steps, s)
+		}
 	}
-	return a.describe(all - len(a.planned.Steps)), nil
+	return a.describe(kept), nil
 }
 
-// checkSteps refuses a plan for links that were not sent. The first release takes a pattern for a slug.
+// checkSteps refuses a plan that writes links which were not sent.
 func (a *applying) checkSteps() error {
 	for _, s := range a.planned.Steps {
-		if s.Action != api.Prune && a.links[s.ID] == nil {
+		if s.Action != api.Prune && s.Action != api.Settle && a.links[s.ID] == nil {
 			return fmt.Errorf("nothing was stored: the origin would write the link %s, which the files do not hold; "+
-				"if that is one of their patterns, upgrade the origin", s.ID)
+				"upgrade the origin", s.ID)
 		}
 	}
 	return nil
@@ -154,8 +193,8 @@ func (a *applying) describe(kept int) *plan {
 	shown := &plan{steps: make([]step, len(a.planned.Steps))}
 	for i, s := range a.planned.Steps {
 		shown.steps[i] = step{id: s.ID, action: s.Action, from: s.Owner, to: a.Owner}
-		if s.EditedBy != "" && (s.Action == api.Prune || stored.Digest(a.links[s.ID].JSON) != s.Digest) {
-			shown.steps[i].editedBy = s.EditedBy
+		if s.Mark != nil {
+			shown.steps[i].editedBy = s.Mark.Author
 		}
 	}
 	shown.unchanged = new(len(a.links) - len(shown.steps) + shown.count(api.Prune))
@@ -183,16 +222,30 @@ func (a *applying) outcome() []changedLink {
 	return links
 }
 
-func (a *applying) commit(ctx context.Context) (int64, error) {
-	batch := client.Batch{Write: a.Write, Owner: a.Owner, Adopt: a.Adopt}
-	if isFirstRelease := a.planned.Time.IsZero(); !isFirstRelease {
-		batch.Verbatim = true
-		if a.Prune {
-			batch.Base = &a.planned.Revision
-		}
+// settle tells the origin of the marked links that the files agree with, when there is nothing else to store.
+func (a *applying) settle(ctx context.Context) error {
+	if a.DryRun || len(a.settled) == 0 {
+		return nil
 	}
+	if _, err := a.send(ctx); err != nil {
+		return a.explain(err)
+	}
+	fmt.Fprintf(a.Out, "The files now agree with what the API or a revert did to %s.\n",
+		report.Count(len(a.settled), "link"))
+	return nil
+}
+
+func (a *applying) send(ctx context.Context) (api.Written, error) {
+	batch := client.Batch{Write: a.Write, Owner: a.Owner, Adopt: a.Adopt, Verbatim: true}
+	if a.Prune {
+		batch.Base = &a.planned.Revision
+	}
+	return a.Origin.Apply(ctx, batch, a.operations())
+}
+
+func (a *applying) commit(ctx context.Context) (int64, error) {
 	began := time.Now()
-	written, err := a.Origin.Apply(ctx, batch, a.operations())
+	written, err := a.send(ctx)
 	if err != nil {
 		return 0, a.explain(err)
 	}
@@ -203,8 +256,13 @@ func (a *applying) commit(ctx context.Context) (int64, error) {
 func (a *applying) operations() iter.Seq[api.Operation] {
 	steps := a.planned.Steps
 	return func(yield func(api.Operation) bool) {
+		for _, s := range a.settled {
+			if !yield(api.Operation{ID: s.ID, Pattern: s.IsPattern(), Replaces: s.Digest, Settle: true}) {
+				return
+			}
+		}
 		for i, s := range steps {
-			operation := api.Operation{ID: s.ID, Pattern: s.IsPattern(), Replaces: s.Digest}
+			operation := api.Operation{ID: s.ID, Pattern: s.IsPattern(), Replaces: s.Digest, Overwrite: s.Mark != nil}
 			if s.Action != api.Prune {
 				operation.Link = a.links[s.ID].JSON
 			}

@@ -7,40 +7,39 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/cmd/report"
+	"github.com/turnout-edge/turnout/internal/base/massdelete"
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/client"
 	"github.com/turnout-edge/turnout/rules"
 )
-
-// UnaskedDeletes is how many links a plan may delete without a question.
-const UnaskedDeletes = 20
 
 // Job is one write.
 type Job struct {
 	Origin   *client.Client
 	Compiler *rules.Compiler
 	client.Write
-	// MaxDeletes is nil if a plan may delete any number of links.
-	MaxDeletes *int
 	// Ask puts a question to the user, and reports a yes. It is nil if nobody is to be asked.
 	Ask func(question string) bool
 	// Out takes the plan and the result; Progress, how much of a large apply has been sent.
 	Out, Progress io.Writer
 }
 
-// allowDeletes returns an error unless that many links may be deleted.
-func (j *Job) allowDeletes(count int) error {
-	if j.MaxDeletes != nil && count > *j.MaxDeletes {
-		return fmt.Errorf("nothing was stored, because the plan deletes %s, and --max-deletes is %d",
-			report.Count(count, "link"), *j.MaxDeletes)
+// AnyDeletes is the MaxDeletes that allows all.
+const AnyDeletes = math.MaxInt32
+
+// askToDelete has the user allow more than a few deletions, if someone is there to ask.
+func (j *Job) askToDelete(count int) error {
+	if j.Ask == nil || count <= massdelete.Few {
+		return nil
 	}
-	if j.Ask != nil && count > UnaskedDeletes && !j.Ask(fmt.Sprintf("Delete %d links?", count)) {
+	if !j.Ask(fmt.Sprintf("Delete %d links?", count)) {
 		return errors.New("nothing was stored, because the answer was not yes")
 	}
+	j.MaxDeletes = &count
 	return nil
 }
 

@@ -122,6 +122,6 @@ func (p *plan) lostEdits() []string {
 	if count == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("Warning: this overwrites or deletes %s last edited through the API: %s",
+	return []string{fmt.Sprintf("Warning: this overwrites or deletes %s last written by the API or a revert: %s",
 		report.Count(count, "link"), strings.Join(named, ", "))}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turnout-edge/turnout/internal/base/massdelete"
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/client"
 )
@@ -31,19 +32,20 @@ func (j *Job) rollBack(
 	verb string,
 	send func(client.Rollback) (api.Written, error),
 ) (int64, error) {
-	settings := client.Rollback{Write: j.Write, MaxDeletes: j.MaxDeletes, Specs: j.DryRun}
+	settings := client.Rollback{Write: j.Write, Specs: j.DryRun}
 	if j.Ask != nil {
 		trial := settings
 		trial.DryRun = true
+		trial.MaxDeletes = new(AnyDeletes)
 		planned, err := send(trial)
 		if err != nil {
 			return 0, explainRollback(err)
 		}
 		planOf(planned.Changes).print(j.Out)
-		if err := j.allowDeletes(planned.Deleted); err != nil {
+		if err := j.askToDelete(planned.Deleted); err != nil {
 			return 0, err
 		}
-		settings.MaxDeletes = new(max(planned.Deleted, UnaskedDeletes)) // links may be added meanwhile
+		settings.MaxDeletes = new(max(planned.Deleted, massdelete.Few)) // links may be added meanwhile
 	}
 	began := time.Now()
 	written, err := send(settings)

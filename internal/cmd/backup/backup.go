@@ -45,8 +45,8 @@ func Copy(w io.Writer, from io.Reader) (int, error) {
 }
 
 // Save is Copy to a file. An older backup there is replaced only by a whole
-// one, and any other file is left alone.
-func Save(path string, from io.Reader) (int, error) {
+// one, and any other file is left alone. Unless forced, an empty backup does not replace one with links.
+func Save(path string, from io.Reader, force bool) (int, error) {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !Is(path)) {
 		return 0, fmt.Errorf("%s exists and is not a backup, so it is left as it is; name a new file", path)
 	}
@@ -55,6 +55,10 @@ func Save(path string, from io.Reader) (int, error) {
 		return 0, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	links, err := Copy(file, from)
+	if err == nil && links == 0 && !force && hasLinks(path) {
+		err = fmt.Errorf("the origin has no links, and %s has some, so it is left as it is; "+
+			"check the origin's --db, or give --force", path)
+	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
@@ -64,16 +68,38 @@ func Save(path string, from io.Reader) (int, error) {
 	return links, nil
 }
 
+// hasLinks reports whether a backup has a link. They come right after its first line.
+func hasLinks(path string) bool {
+	file, err := os.Open(path) //nolint:gosec // the user names the file
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	text, err := open(file)
+	if err != nil {
+		return false
+	}
+	var header, second api.BackupLine
+	lines := json.NewDecoder(text)
+	return lines.Decode(&header) != nil || lines.Decode(&second) != nil || second.Link != nil // a damaged one may
+}
+
 // Read returns a backup as UTF-8, which a shell on Windows may have saved as UTF-16.
 // name is for messages.
 func Read(name string, from io.Reader) ([]byte, error) {
+	tooLarge := fmt.Errorf("%s: a backup is less than 2 GiB; back up one --domain at a time", name)
+	if file, ok := from.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() >= maxBytes {
+			return nil, tooLarge
+		}
+	}
 	text, err := open(from)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	data, err := io.ReadAll(io.LimitReader(text, maxBytes))
 	if err == nil && int64(len(data)) == maxBytes {
-		err = fmt.Errorf("%s: a backup is less than 2 GiB; back up one --domain at a time", name)
+		err = tooLarge
 	}
 	return data, err
 }

@@ -20,12 +20,12 @@ func TestOnlyAWholeBackupReplacesAnOlderOne(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "links.backup")
 	for range 2 {
-		if links, err := backup.Save(path, strings.NewReader(whole)); links != 1 || err != nil {
+		if links, err := backup.Save(path, strings.NewReader(whole), false); links != 1 || err != nil {
 			t.Fatalf("got %d links and %v", links, err)
 		}
 	}
 	for _, length := range []int{0, 10, strings.Index(whole, `{"end"`), len(whole) - 2} {
-		if _, err := backup.Save(path, strings.NewReader(whole[:length])); err == nil {
+		if _, err := backup.Save(path, strings.NewReader(whole[:length]), false); err == nil {
 			t.Errorf("the first %d bytes were taken for a backup", length)
 		}
 	}
@@ -40,7 +40,7 @@ func TestSaveLeavesAnotherFileAlone(t *testing.T) {
 	if err := os.WriteFile(path, []byte("links: {a: /a}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err := backup.Save(path, strings.NewReader(whole))
+	_, err := backup.Save(path, strings.NewReader(whole), false)
 	if kept, _ := os.ReadFile(path); err == nil || string(kept) != "links: {a: /a}" {
 		t.Errorf("got %v, and the file is %q", err, kept)
 	}

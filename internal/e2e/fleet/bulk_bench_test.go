@@ -50,9 +50,9 @@ func BenchmarkBulk(b *testing.B) {
 			{"apply", []string{"apply", files}},
 			{"export", []string{"export", b.TempDir()}},
 			{"backup", []string{"export", "--backup", backup}},
-			{"revert", []string{"revert", "1"}},
+			{"revert", []string{"revert", "1", "--yes"}},
 			{"redo", []string{"revert", "2"}},
-			{"prune", []string{"apply", "--prune", servers.WriteLinks(b, []byte("links: {}"))}},
+			{"prune", []string{"apply", "--prune", "--yes", "--overwrite", servers.WriteLinks(b, []byte("links: {}"))}},
 			{"restore", []string{"apply", "--restore", backup}},
 		} {
 			command := exec.CommandContext(b.Context(), f.Binary, step.args...)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
+	"github.com/turnout-edge/turnout/internal/testkit/workload"
 )
 
 func TestPruneRefusesAFileThatSaysNothing(t *testing.T) {
@@ -62,4 +63,42 @@ func TestTimeoutBoundsASilentOrigin(t *testing.T) {
 	for _, command := range [][]string{{"apply", file}, {"apply", "--wait", file}, {"export", folder}} {
 		wantText(t, wantExit(t, f, 1, append(command, "--timeout", "2s")...), "has not answered for 2s")
 	}
+}
+
+func TestAScriptMustAllowAMassDelete(t *testing.T) {
+	t.Parallel()
+	f := servers.RunFleet(t, servers.BuildTurnout(t), "")
+	keep := func(count int) string { return servers.WriteLinks(t, workload.Plain(0, count)) }
+	small := filepath.Join(t.TempDir(), "small.backup")
+	f.Apply(workload.Plain(0, 3))
+	wantExit(t, f, 0, "export", "--backup", small)
+	f.Apply(workload.Plain(0, 300))
+	for _, command := range [][]string{
+		{"apply", "--prune", keep(3)},
+		{"apply", "--prune", "--dry-run", "--token", servers.ReadToken, keep(3)},
+		{"apply", "--restore", small},
+		{"revert", "2"},
+	} {
+		wantText(t, wantExit(t, f, 1, command...), "297", "--max-deletes", "--yes")
+	}
+	wantStatus(t, f.API("POST", "/v1/revisions/2/revert", ""), 409, "max_deletes")
+	wantStatus(t, f.API("GET", "/v1/status", ""), 200, `{"revision":2,`)
+
+	wantExit(t, f, 0, "apply", "--prune", keep(270)) // a tenth
+	wantExit(t, f, 1, "apply", "--prune", keep(242))
+	wantExit(t, f, 0, "apply", "--prune", "--max-deletes", "28", keep(242))
+	wantExit(t, f, 0, "apply", "--restore", small, "--yes")
+}
+
+func TestAnEmptyBackupDoesNotReplaceAGoodOne(t *testing.T) {
+	t.Parallel()
+	f := servers.RunFleet(t, servers.BuildTurnout(t), "")
+	backup := filepath.Join(t.TempDir(), "links.backup")
+	f.Put("a", to("/a"))
+	wantExit(t, f, 0, "export", "--backup", backup)
+	wantStatus(t, f.API("DELETE", "/v1/links/a", ""), 204)
+	wantText(t, wantExit(t, f, 1, "export", "--backup", backup), "no links", "--force")
+	wantText(t, wantExit(t, f, 0, "apply", "--restore", backup, "--dry-run"), "1 to create")
+	wantText(t, wantExit(t, f, 0, "export", "--backup", backup, "--force"), "Wrote 0 links")
+	wantExit(t, f, 0, "export", "--backup", backup)
 }

@@ -51,7 +51,7 @@ func TestAPruneAfterAnAdoptionIsOneRevertAway(t *testing.T) {
 
 	wantText(t, wantExit(t, f, 0, "apply", "--adopt", links(t, wantExit(t, f, 0, "export"))),
 		`25 links, from "api" to "files"`, "25 to adopt", "apply --restore")
-	wantText(t, wantExit(t, f, 0, "apply", "--prune", "--wait", "--message", "Routine", repository), "25 to delete")
+	wantText(t, wantExit(t, f, 0, "apply", "--prune", "--yes", "--wait", "-m", "Routine", repository), "25 to delete")
 	wantStatus(t, servers.Get(pop.URL+"/made-7"), 404)
 	log := revisions(t, f, "--limit", "2")
 	if len(log) != 2 || log[0].Deleted != 25 || log[0].Message != "Routine" || log[0].Author == "" {
@@ -151,8 +151,8 @@ func TestThePlanWarnsOfALostEditAndEndsWithItsCounts(t *testing.T) {
 	f.Apply([]byte("links: {a: /a, b: /b, c: /c}"))
 	f.Put("a", to("/hotfix"))
 	f.Put("same", to("/same"))
-	output := wantExit(t, f, 0, "apply", "--adopt", links(t, "links: {a: /a, b: /b2, same: /same, new: /new}"))
-	wantText(t, output, "1 link last edited through the API: a (by ", "Kept: 1 link")
+	output := wantExit(t, f, 0, "apply", "--adopt", "--overwrite=a", links(t, "links: {a: /a, b: /b2, same: /same, new: /new}"))
+	wantText(t, output, "1 link last written by the API or a revert: a (by ", "Kept: 1 link")
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	wantText(t, lines[len(lines)-2], "Plan: 1 to create, ", " to adopt")
 	if output := wantExit(t, f, 0, "apply", links(t, "links: {a: /a2}")); strings.Contains(output, "Warning") {

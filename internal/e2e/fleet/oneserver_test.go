@@ -256,17 +256,19 @@ func TestWrongUsesOfAPI(t *testing.T) {
 	binary := servers.BuildTurnout(t)
 	addr := servers.Addr(t)
 	for args, want := range map[string]string{
-		"":                                  "without a token",
-		"--token t links.yaml":              "send it with turnout apply",
-		"--token t --origin http://" + addr: "either --api or --origin",
-		"--token t --listen " + addr:        "a port of its own",
-		"--token t --api 8090":              "write HOST:PORT",
-		"--token t --db turnout.db":         "write sqlite:PATH",
-		"--token t --read-token t":          "must differ",
-		"--token t --api-tls-cert cert.pem": "--api-tls-cert and --api-tls-key go together",
+		"":                                       "without a token",
+		"--token SECRET links.yaml":              "send it with turnout apply",
+		"--token SECRET --origin http://" + addr: "either --api or --origin",
+		"--token SECRET --listen " + addr:        "a port of its own",
+		"--token SECRET --api 8090":              "write HOST:PORT",
+		"--token a":                              "at least 16 characters",
+		"--token SECRET --read-token a":          "--read-token: a secret has",
+		"--token SECRET --db turnout.db":         "write sqlite:PATH",
+		"--token SECRET --read-token SECRET":     "must differ",
+		"--token SECRET --api-tls-cert cert.pem": "--api-tls-cert and --api-tls-key go together",
 	} {
 		line := "serve --listen 127.0.0.1:0 --admin 127.0.0.1:0 --api " + addr + " " + args
-		cmd := exec.CommandContext(t.Context(), binary, strings.Fields(line)...)
+		cmd := exec.CommandContext(t.Context(), binary, strings.Fields(strings.ReplaceAll(line, "SECRET", servers.Token))...)
 		cmd.Dir = t.TempDir()
 		output, _ := cmd.CombinedOutput()
 		if left, _ := os.ReadDir(cmd.Dir); cmd.ProcessState.ExitCode() != 2 || len(left) > 0 {
@@ -274,4 +276,65 @@ func TestWrongUsesOfAPI(t *testing.T) {
 		}
 		wantText(t, string(output), want)
 	}
+}
+
+func TestADeletedDatabaseTakesNoWrites(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"turnout.db", "turnout.db-wal"} {
+		s := runOneServer(t)
+		s.Put("before", to("/before"))
+		if err := os.Remove(s.file(name)); err != nil {
+			t.Fatal(err)
+		}
+		wantStatus(t, s.API("PUT", "/v1/links/after", to("/after")), 503, "deleted or replaced")
+		wantStatus(t, servers.Get("http://"+s.pop.Admin+"/readyz"), 200, "degraded", "deleted or replaced")
+		wantRedirect(t, s.pop, "/before", "/before")
+		wantText(t, wantExit(t, s.Fleet, 0, "export", "--backup"), `"slug":"before"`)
+	}
+}
+
+func TestAnOriginConfirmsItsTokensAtSIGHUP(t *testing.T) {
+	t.Parallel()
+	const added = "added-0123456789abcdef"
+	path := filepath.Join(t.TempDir(), "tokens.yaml")
+	write := func(text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("{}\n")
+	addr := servers.Addr(t)
+	origin := servers.RunTurnout(t, servers.BuildTurnout(t), "origin", "--db", "sqlite:links.db", "--listen", addr,
+		"--tokens", path)
+	call := func() servers.Response {
+		return servers.Get("http://"+addr+"/v1/links", "Authorization: Bearer "+added)
+	}
+	write("ann: {token: " + added + ", access: read}\n")
+	servers.Eventually(t, "the token to be held back",
+		func() bool { return strings.HasPrefix(servers.Get("http://"+origin.Admin+"/readyz").Body, "degraded") })
+	wantStatus(t, call(), 401)
+	wantText(t, origin.Output(), "SIGHUP")
+	origin.Signal(syscall.SIGHUP)
+	servers.Eventually(t, "the token to work", func() bool { return call().Status == 200 })
+}
+
+func TestAPOPKeepsItsLinksWhenTheDatabaseIsLost(t *testing.T) {
+	t.Parallel()
+	s := runOneServer(t)
+	follower := s.RunPOP()
+	s.Apply([]byte("links: {app: /first, uncached: /other}"))
+	wantRedirect(t, follower, "/app", "/first")
+	s.stop(t)
+	if err := os.Remove(s.file("turnout.db")); err != nil {
+		t.Fatal(err)
+	}
+	s.pop.Start()
+	servers.Eventually(t, "the POP to meet the empty database",
+		func() bool { return strings.Contains(follower.Output(), "has never been written to") })
+	wantRedirect(t, follower, "/app", "/first")
+	if r := servers.Get(follower.URL + "/uncached"); r.Status == 404 {
+		t.Error("a link that exists is called missing")
+	}
+	s.Apply([]byte("links: {app: /second}"))
+	wantRedirect(t, follower, "/app", "/second")
 }

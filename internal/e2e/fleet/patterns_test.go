@@ -22,7 +22,7 @@ func TestPatternsFromApplyToRevert(t *testing.T) {
 	wantText(t, exported, "patterns:\n  /a/{id}:")
 	wantText(t, wantExit(t, f, 0, "apply", "--prune", links(t, exported)), "No changes")
 
-	wantExit(t, f, 0, "apply", "--wait", "--prune", links(t, "patterns: {'/a/{name}': /new}"))
+	wantExit(t, f, 0, "apply", "--wait", "--prune", "--yes", links(t, "patterns: {'/a/{name}': /new}"))
 	wantRedirect(t, pop, "/a/7", "/new")
 	wantText(t, wantExit(t, f, 0, "log", "/a/{name}"), "/new")
 	wantExit(t, f, 0, "revert", "2", "--wait")

@@ -3,6 +3,7 @@
 package promises
 
 import (
+	"crypto/tls"
 	"regexp"
 	"strings"
 	"testing"
@@ -25,8 +26,12 @@ func runServers(t *testing.T, binary string) running {
 	kafka := servers.RunKafka(t)
 	ingest := servers.RunTurnout(t, binary, "ingest", "--kafka", kafka.URL(), "--clickhouse",
 		servers.RunClickHouse(t).URL)
+	secure := servers.Addr(t)
 	files := servers.RunTurnout(t, binary, "serve", servers.WriteLinks(t, links), "--listen", servers.Addr(t),
-		"--https", servers.Addr(t), "--acme-directory", "https://"+servers.Addr(t))
+		"--https", secure, "--acme-directory", "https://"+servers.Addr(t))
+	if _, err := tls.Dial("tcp", secure, &tls.Config{ServerName: domain}); err == nil {
+		t.Fatal("an order worked without an issuer")
+	}
 	own := servers.NewCertificate(t, domain)
 	fleet := servers.RunFleet(t, binary, servers.RunRedis(t).URL())
 	pop := fleet.RunPOP("--clicks", kafka.URL(), "--spool", t.TempDir(),

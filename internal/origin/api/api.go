@@ -3,6 +3,7 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"time"
 
@@ -91,8 +92,10 @@ type PlanRequest struct {
 	Owner string   `json:"owner"`
 	Adopt bool     `json:"adopt"`
 	Links []Wanted `json:"links"`
-	// Brief leaves Link out of the steps.
+	// Brief leaves Link out of the steps that have no Mark.
 	Brief bool `json:"brief,omitempty"`
+	// Settle asks for the steps of that action too.
+	Settle bool `json:"settle,omitempty"`
 }
 
 // Action is what a plan does with a link.
@@ -102,10 +105,28 @@ type Action string
 const (
 	Create Action = "create"
 	Update Action = "update"
-	Adopt  Action = "adopt" // take another owner's link, and update it
-	Clash  Action = "clash" // it is another owner's, and differs
-	Prune  Action = "prune" // it is this owner's, and the files no longer hold it
+	Adopt  Action = "adopt"  // take another owner's link, and update it
+	Clash  Action = "clash"  // it is another owner's, and differs
+	Prune  Action = "prune"  // it is this owner's, and the files no longer hold it
+	Settle Action = "settle" // it is marked, and the files agree with the origin
 )
+
+// Mark says that the API or a revert has written a link since its owner's apply last did.
+// No apply changes such a link unless it is told to overwrite it.
+type Mark struct {
+	Owner  string    `json:"owner"`
+	Author string    `json:"author"`
+	Time   time.Time `json:"time"`
+}
+
+// Describe says who made the mark, and when. exists is false if they deleted the link.
+func (m *Mark) Describe(exists bool) string {
+	verb := "deleted"
+	if exists {
+		verb = "changed"
+	}
+	return fmt.Sprintf("was %s by %s at %s", verb, m.Author, m.Time.UTC().Format("2006-01-02 15:04:05 UTC"))
+}
 
 // Step is a link that differs between the files and the origin.
 type Step struct {
@@ -117,15 +138,19 @@ type Step struct {
 	Link   json.RawMessage `json:"link,omitempty"`
 	// EditedBy is the token that wrote the stored link through the API, or "" if an apply did.
 	EditedBy string `json:"edited_by,omitempty"`
+	// Mark is set if the step would undo what the API or a revert wrote.
+	Mark *Mark `json:"mark,omitempty"`
 }
 
 // Plan is the answer to a PlanRequest.
 type Plan struct {
 	// Revision is the one that the plan was made against.
-	Revision int64  `json:"revision"`
-	Steps    []Step `json:"steps"`
-	// Time is the origin's clock. The first release, which has no history, sends none.
-	Time time.Time `json:"time,omitzero"`
+	Revision int64 `json:"revision"`
+	// Time is the origin's clock.
+	Time time.Time `json:"time"`
+	// Owned is how many links the owner has.
+	Owned int    `json:"owned"`
+	Steps []Step `json:"steps,omitempty"`
 }
 
 // Operation is one line of an apply.
@@ -137,6 +162,10 @@ type Operation struct {
 	Replaces string `json:"replaces,omitempty"`
 	// Link is absent for a deletion.
 	Link json.RawMessage `json:"link,omitempty"`
+	// Overwrite goes ahead even if the link is marked.
+	Overwrite bool `json:"overwrite,omitempty"`
+	// Settle changes nothing but takes the mark away, because the files agree with what is stored.
+	Settle bool `json:"settle,omitempty"`
 }
 
 // Written is the answer to a write that returns no link.
@@ -149,6 +178,12 @@ type Written struct {
 	// Changes is what a revert or a restore did, or would do.
 	Changes  []Change  `json:"changes,omitempty"`
 	Warnings []Problem `json:"warnings,omitzero"`
+}
+
+// MassDelete says why a write that deletes so many links is refused.
+func MassDelete(deleted int) string {
+	return fmt.Sprintf("it would delete %[1]d links, which is over a tenth of their owner's; "+
+		"if that is meant, give --max-deletes %[1]d or --yes", deleted)
 }
 
 // Status says which processes have applied a revision.
@@ -197,5 +232,8 @@ type Problem struct {
 func (e *Error) Error() string { return e.Message }
 
 func (p Problem) String() string {
+	if p.Link == (ID{}) {
+		return p.Message
+	}
 	return strings.TrimPrefix(p.Link.String()+": "+strings.TrimPrefix(p.Field+": ", ": ")+p.Message, ": ")
 }

@@ -10,7 +10,7 @@ const BackupFormat = 1
 
 // BackupLine is one line of a backup. The first has only Backup and the last only
 // End, so that a backup that was cut short is never taken for a whole one. Each
-// line between them is a link.
+// line between them is a link or a mark.
 type BackupLine struct {
 	Backup *BackupHeader `json:"turnout_backup,omitempty"`
 
@@ -19,6 +19,9 @@ type BackupLine struct {
 	Owner    string          `json:"owner,omitempty"`
 	EditedBy string          `json:"edited_by,omitempty"`
 	Link     json.RawMessage `json:"link,omitempty"`
+
+	// Mark stands with only Domain and Slug, since a deleted link may have one too.
+	Mark *Mark `json:"mark,omitempty"`
 
 	End *BackupEnd `json:"end,omitempty"`
 }
@@ -30,9 +33,12 @@ type BackupHeader struct {
 	Time     time.Time `json:"time"`
 	// Domains is set if the backup is of these domains only. Restoring it leaves the others alone.
 	Domains []string `json:"domains,omitempty"`
+	// Marks says that the backup lists its marks. Otherwise they follow from each link's EditedBy.
+	Marks bool `json:"marks,omitempty"`
 }
 
 // BackupEnd closes a backup.
 type BackupEnd struct {
 	Links int `json:"links"`
+	Marks int `json:"marks,omitempty"`
 }

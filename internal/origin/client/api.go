@@ -26,16 +26,16 @@ const (
 type Write struct {
 	Message       string
 	DryRun, Force bool
+	// MaxDeletes is the most links that may go. If it is nil, only a mass delete is refused.
+	MaxDeletes *int
 }
 
-// query leaves out what is not set, since the first release refuses parameters that it does not know.
 func (w Write) query() url.Values {
-	query := url.Values{"dry_run": {strconv.FormatBool(w.DryRun)}}
-	if w.Message != "" {
-		query.Set("message", w.Message)
+	query := url.Values{
+		"dry_run": {strconv.FormatBool(w.DryRun)}, "force": {strconv.FormatBool(w.Force)}, "message": {w.Message},
 	}
-	if w.Force {
-		query.Set("force", "true")
+	if w.MaxDeletes != nil {
+		query.Set("max_deletes", strconv.Itoa(*w.MaxDeletes))
 	}
 	return query
 }

@@ -41,17 +41,12 @@ func (c *Client) Revisions(ctx context.Context, link *api.ID, limit int) (found 
 // Rollback is the settings of a revert or a restore, which the origin plans itself.
 type Rollback struct {
 	Write
-	// MaxDeletes, if set, has a write refused that would delete more links.
-	MaxDeletes *int
 	// Specs asks for each changed link's versions in the answer.
 	Specs bool
 }
 
 func (r Rollback) post(path string, body io.Reader) request {
 	query := r.query()
-	if r.MaxDeletes != nil {
-		query.Set("max_deletes", strconv.Itoa(*r.MaxDeletes))
-	}
 	if r.Specs {
 		query.Set("specs", "true")
 	}

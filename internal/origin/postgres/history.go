@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -17,11 +16,7 @@ import (
 const trimBatch = 100
 
 // keepHistory runs before the links are replaced, so that the database copies their specs itself.
-func (t *write) keepHistory(ctx context.Context, note store.Note, delta store.Delta) error {
-	counts, err := json.Marshal(delta.Counts)
-	if err != nil {
-		return err
-	}
+func (t *write) keepHistory(ctx context.Context, delta store.Delta) error {
 	var columns [8][]string
 	for _, change := range delta.History {
 		before := cmp.Or(change.Before, &api.Version{})
@@ -34,18 +29,15 @@ func (t *write) keepHistory(ctx context.Context, note store.Note, delta store.De
 			columns[i] = append(columns[i], value)
 		}
 	}
-	args := []any{
-		replanned, t.head.Revision, note.Time, note.Author, note.Message, string(note.Kind), note.Reverts, string(counts),
-	}
+	args := []any{replanned, delta.Revision}
 	for _, column := range columns {
 		args = append(args, column)
 	}
-	_, err = t.tx.Exec(ctx, `
-		WITH noted AS (INSERT INTO turnout_revisions VALUES ($1, $2, $3, $4, $5, $6, $7::text::jsonb))
+	_, err := t.tx.Exec(ctx, `
 		INSERT INTO turnout_history
 		SELECT $1, g.*, CASE WHEN g.old_owner <> '' THEN
 			(SELECT spec FROM turnout_links l WHERE l.domain = g.domain AND l.slug = g.slug) END
-		FROM unnest($8::text[], $9::text[], $10::text[], $11::text[], $12::text[], $13::text[], $14::text[], $15::text[])
+		FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[])
 			AS g (domain, slug, old_owner)`, args...)
 	return err
 }
@@ -67,9 +59,10 @@ func (r *reader) History(ctx context.Context, f store.HistoryFilter) ([]store.Ch
 		FROM turnout_history
 		WHERE ($2::bigint = 0 OR revision = $2) AND ($3::bigint = 0 OR revision < $3)
 		  AND ($4::text = '' OR slug = $4 AND domain = $5) AND ($6::text = '' OR $6 IN (old_owner, new_owner))
-		  AND ($7::text[] IS NULL OR domain = ANY ($7))
+		  AND ($7::text[] IS NULL OR domain = ANY ($7)) AND ($10::text = '' OR (domain, slug) > ($9, $10))
 		ORDER BY revision DESC, domain, slug LIMIT nullif($8::bigint, 0)`,
 		replanned, f.Specs, f.Revision, f.Below, link.Slug, link.Domain, f.Owner, []string(f.Scope), f.Limit,
+		f.After.Domain, f.After.Slug,
 	) // the rows carry the error
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (c store.Change, err error) {
 		var before, after api.Version

@@ -26,9 +26,6 @@ var ErrBadURL = errors.New("not a PostgreSQL URL; write postgres://USER:PASSWORD
 type Store struct {
 	*store.Feed
 	pool *pgxpool.Pool
-	// writing lets one write at a time take a connection. The rest would only
-	// wait for its lock, and leave none for the POPs.
-	writing chan struct{}
 }
 
 var _ store.Store = (*Store)(nil)
@@ -53,7 +50,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the database: %w", err)
 	}
-	return &Store{Feed: store.NewFeed(feedTables{pool}, log), pool: pool, writing: make(chan struct{}, 1)}, nil
+	return &Store{Feed: store.NewFeed(feedTables{pool}, log), pool: pool}, nil
 }
 
 func requirePrimary(ctx context.Context, conn *pgconn.PgConn) error {
@@ -104,6 +101,9 @@ func (s *Store) Head(ctx context.Context) (revision int64, err error) {
 	snapshot, err := s.GetLink(ctx, origin.Key{})
 	return snapshot.AsOf, err
 }
+
+// Intact implements store.Store. A database that is gone fails its reads and writes by itself.
+func (s *Store) Intact() error { return nil }
 
 // querier is a pool or a transaction.
 type querier interface {

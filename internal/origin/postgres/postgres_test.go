@@ -59,6 +59,9 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 		if _, err := stored.Compile(stdvars.Compiler(), "go.example.com", snapshot.Links[0]); err != nil {
 			t.Errorf("%s: %v", dump.Name(), err)
 		}
-		storetest.Apply(t, s, store.Edit{After: storetest.Link("", "new")})
+		if dump.Name() == "schema-3.sql" {
+			storetest.CheckReleased(t, s)
+		}
+		storetest.Apply(t, s, store.Edit{After: storetest.Link("", "newer")})
 	}
 }

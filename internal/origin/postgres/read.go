@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"maps"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,17 +10,23 @@ import (
 )
 
 func linkColumns(specs bool) string {
-	const others = "domain, slug, digest, aliases, prewarm, owner, revision, updated_at, edited_by, "
+	const others = "domain, slug, digest, aliases, prewarm, owner, revision, updated_at, edited_by, tests, "
 	if specs {
 		return others + "spec"
 	}
 	return others + "NULL"
 }
 
-// testConditions are constants, so that the planner can match them with an index.
-var testConditions = map[store.Tests]string{
-	store.AnyTests:    ` AND spec LIKE '%"tests":[%'`,
-	store.RoutedTests: ` AND (spec LIKE '%"request":{"host"%' OR spec LIKE '%"request":{"path"%')`,
+// givenIDs is a table of the two arrays from idColumns.
+const givenIDs = "unnest($1::text[], $2::text[]) AS g (domain, slug)"
+
+// selectByID reads a table's rows for givenIDs.
+func selectByID(columns, table string) string {
+	return "SELECT " + columns + " FROM " + givenIDs + " JOIN " + table + " USING (domain, slug)"
+}
+
+func idColumns(ids []store.ID) (domains, slugs []string) {
+	return unzip(ids, func(id store.ID) (string, string) { return id.Domain, id.Slug })
 }
 
 // GetLink implements origin.Source. One statement reads the links and the head,
@@ -48,6 +53,11 @@ func (s *Store) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, e
 	return snapshot, err
 }
 
+// byIndex has a transaction go through indexes, as each of its statements can. Just after a bulk
+// write the statistics are out of date, and the planner would read or sort a whole table for each batch.
+const byIndex = "SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; " +
+	"SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
+
 // reader implements store.Reader and store.FeedView.
 type reader struct {
 	tx   pgx.Tx
@@ -56,7 +66,7 @@ type reader struct {
 
 // Read implements store.Store.
 func (s *Store) Read(ctx context.Context, job func(store.Reader) error) error {
-	options := pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off"}
+	options := pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; " + byIndex}
 	return pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
 		h, err := readHead(ctx, tx)
 		if err != nil {
@@ -66,13 +76,10 @@ func (s *Store) Read(ctx context.Context, job func(store.Reader) error) error {
 	})
 }
 
-func (r *reader) Revision() int64 { return r.head.Revision }
-
 func (r *reader) Links(ctx context.Context, ids []store.ID, specs bool) (map[store.ID]*store.Link, error) {
-	domains, slugs := unzip(ids, func(id store.ID) (string, string) { return id.Domain, id.Slug })
-	rows, err := collect[store.Link](ctx, r.tx, "SELECT "+linkColumns(specs)+
-		" FROM turnout_links JOIN unnest($1::text[], $2::text[]) AS wanted (domain, slug) USING (domain, slug)",
-		replanned, domains, slugs)
+	domains, slugs := idColumns(ids)
+	query := selectByID(linkColumns(specs), "turnout_links")
+	rows, err := collect[store.Link](ctx, r.tx, query, replanned, domains, slugs)
 	found := make(map[store.ID]*store.Link, len(rows))
 	for i := range rows {
 		found[rows[i].ID] = &rows[i]
@@ -83,61 +90,38 @@ func (r *reader) Links(ctx context.Context, ids []store.ID, specs bool) (map[sto
 func (r *reader) List(ctx context.Context, f store.Filter) ([]store.Link, error) {
 	return collect[store.Link](ctx, r.tx, "SELECT "+linkColumns(f.Specs)+` FROM turnout_links
 		WHERE (domain, slug) > ($1, $2) AND ($3::text[] IS NULL OR domain = ANY ($3))
-		  AND ($4::text IS NULL OR owner = $4)`+testConditions[f.Tests]+`
+		  AND ($4::text IS NULL OR owner = $4) AND tests >= $6
 		ORDER BY domain, slug LIMIT nullif($5::bigint, 0)`,
-		replanned, f.After.Domain, f.After.Slug, []string(f.Scope), f.Owner, f.Limit)
+		replanned, f.After.Domain, f.After.Slug, []string(f.Scope), f.Owner, f.Limit, f.Tests)
+}
+
+func (r *reader) Count(ctx context.Context, owner string, scope store.Scope) (count int, err error) {
+	const query = "SELECT count(*) FROM turnout_links WHERE owner = $1 AND ($2::text[] IS NULL OR domain = ANY ($2))"
+	err = r.tx.QueryRow(ctx, query, replanned, owner, []string(scope)).Scan(&count)
+	return count, err
 }
 
 func (r *reader) Snapshots(ctx context.Context, keys []origin.Key) (map[origin.Key]origin.Snapshot, error) {
-	return r.snapshots(ctx, keys, nil)
-}
-
-// snapshots does not read back the specs of the known links.
-func (r *reader) snapshots(
-	ctx context.Context,
-	keys []origin.Key,
-	known []*store.Link,
-) (map[origin.Key]origin.Snapshot, error) {
 	domains, folded := unzip(keys, func(k origin.Key) (string, string) { return k.Domain, k.Slug })
-	// The subquery forces index lookups: just after a bulk write, the planner's
-	// statistics still describe the tables as they were.
-	names, err := collect[struct{ Domain, Key, Slug string }](ctx, r.tx, `
-		SELECT g.domain, g.key, n.slug FROM unnest($1::text[], $2::text[]) AS g (domain, key),
-		LATERAL (SELECT DISTINCT slug FROM turnout_names WHERE domain = g.domain AND key = g.key) n`,
+	rows, err := collect[struct {
+		Domain, Key string
+		origin.Stored
+	}](ctx, r.tx, `
+		SELECT g.domain, g.key, n.slug, (SELECT spec FROM turnout_links WHERE domain = g.domain AND slug = n.slug)
+		FROM unnest($1::text[], $2::text[]) AS g (domain, key),
+		LATERAL (SELECT DISTINCT slug FROM turnout_names WHERE domain = g.domain AND key = g.key ORDER BY slug) n`,
 		replanned, domains, folded)
-	if err != nil {
-		return nil, err
-	}
-	links := make(map[store.ID]*store.Link, len(names))
-	for _, link := range known {
-		links[link.ID] = link
-	}
-	var unknown []store.ID
-	for _, name := range names {
-		if id := (store.ID{Domain: name.Domain, Slug: name.Slug}); links[id] == nil {
-			unknown = append(unknown, id)
-		}
-	}
-	if len(unknown) > 0 {
-		found, err := r.Links(ctx, unknown, true)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(links, found)
-	}
 	snapshots := make(map[origin.Key]origin.Snapshot, len(keys))
 	for _, key := range keys {
 		snapshots[key] = origin.Snapshot{Epoch: r.head.Epoch, AsOf: r.head.Revision}
 	}
-	for _, name := range names {
-		if link := links[store.ID{Domain: name.Domain, Slug: name.Slug}]; link != nil {
-			key := origin.Key{Domain: name.Domain, Slug: name.Key}
-			snapshot := snapshots[key]
-			snapshot.Links = append(snapshot.Links, origin.Stored{Slug: link.Slug, Spec: link.Spec})
-			snapshots[key] = snapshot
-		}
+	for _, row := range rows {
+		key := origin.Key{Domain: row.Domain, Slug: row.Key}
+		snapshot := snapshots[key]
+		snapshot.Links = append(snapshot.Links, row.Stored)
+		snapshots[key] = snapshot
 	}
-	return snapshots, nil
+	return snapshots, err
 }
 
 func (r *reader) HasDomain(ctx context.Context, domain string) (has bool, err error) {
@@ -148,9 +132,7 @@ func (r *reader) HasDomain(ctx context.Context, domain string) (has bool, err er
 // LastChange implements store.Store.
 func (s *Store) LastChange(ctx context.Context, key origin.Key) (revision int64, err error) {
 	err = s.pool.QueryRow(ctx, "SELECT coalesce(max(revision), 0) FROM turnout_changes WHERE domain = $1 AND key = $2",
-		key.Domain, key.Slug).Scan(
-		&revision,
-	)
+		key.Domain, key.Slug).Scan(&revision)
 	return revision, err
 }
 

@@ -95,7 +95,7 @@ func TestALimitedTokenLearnsNothingOfOtherDomains(t *testing.T) {
 		return fmt.Sprint(o.links("?domain="), o.links("?domain=other.test"), o.links("?domain=hidden.test"))
 	}
 	before := outsideLinks()
-	shop := o.as("shop-secret")
+	shop := o.as(shopToken)
 
 	history := shop.history("").Revisions
 	if len(history) != 1 || history[0].Counts != (api.Counts{Added: 1}) || len(history[0].Changes) != 1 {

@@ -25,7 +25,7 @@ func BenchmarkCompile(b *testing.B) {
 		b.Run(fmt.Sprint("verbatim=", verbatim), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, problems := s.compile(store.ID{Slug: "a"}, spec, verbatim); problems != nil {
+				if _, problems := s.compile(store.ID{Slug: "a"}, spec, verbatim, nil); problems != nil {
 					b.Fatal(problems)
 				}
 			}

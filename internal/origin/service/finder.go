@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/origin/store"
@@ -16,12 +18,12 @@ const maxMet = 300
 
 // finder is the links within a scope, as a write in progress sees them. It implements rules.Finder.
 type finder struct {
-	ctx           context.Context
-	view          store.Reader
-	compiler      *rules.Compiler
-	scope         store.Scope
-	written, read map[origin.Key]origin.Snapshot
-	compiled      map[store.ID]*rules.Link
+	ctx      context.Context
+	view     store.Reader
+	compiler *rules.Compiler
+	scope    store.Scope
+	read     map[origin.Key]origin.Snapshot
+	compiled map[store.ID]*rules.Link
 	// patterns has each domain's, which are slow to index.
 	patterns map[string][]rules.Name
 	domains  map[string]bool
@@ -31,15 +33,9 @@ type finder struct {
 	err error
 }
 
-func newFinder(
-	ctx context.Context,
-	view store.Reader,
-	compiler *rules.Compiler,
-	scope store.Scope,
-	written map[origin.Key]origin.Snapshot,
-) *finder {
+func newFinder(ctx context.Context, view store.Reader, compiler *rules.Compiler, scope store.Scope) *finder {
 	return &finder{
-		ctx: ctx, view: view, compiler: compiler, scope: scope, written: written,
+		ctx: ctx, view: view, compiler: compiler, scope: scope,
 		read: map[origin.Key]origin.Snapshot{}, compiled: map[store.ID]*rules.Link{}, domains: map[string]bool{"": false},
 		patterns: map[string][]rules.Name{},
 	}
@@ -83,13 +79,28 @@ func (f *finder) Find(domain, folded string) (names []rules.Name, err error) {
 }
 
 func (f *finder) snapshot(key origin.Key) origin.Snapshot {
-	if snapshot, ok := f.written[key]; ok {
-		return snapshot
-	}
-	if _, ok := f.read[key]; !ok && f.err == nil && store.ValidText(key.Slug) {
-		var found map[origin.Key]origin.Snapshot
-		found, f.err = f.view.Snapshots(f.ctx, []origin.Key{key})
-		f.read[key] = found[key]
+	if store.ValidText(key.Slug) {
+		f.readKeys([]origin.Key{key})
 	}
 	return f.read[key]
+}
+
+// readKeys reads those of the keys that it has not read yet, in one query.
+func (f *finder) readKeys(keys []origin.Key) {
+	keys = slices.DeleteFunc(keys, func(key origin.Key) bool {
+		_, known := f.read[key]
+		return known
+	})
+	if len(keys) > 0 && f.err == nil {
+		var found map[origin.Key]origin.Snapshot
+		found, f.err = f.view.Snapshots(f.ctx, keys)
+		maps.Copy(f.read, found)
+	}
+}
+
+// forget frees what it has read and compiled, except the indexes of patterns.
+func (f *finder) forget() {
+	clear(f.read)
+	clear(f.compiled)
+	f.met = nil
 }

@@ -33,10 +33,10 @@ import (
 
 const (
 	token      = "secret"
-	tokensFile = `
-ci: {token: ci-secret, access: write}
-shop: {token: shop-secret, access: write, domains: [shop.test]}
-`
+	ciToken    = "ci-0123456789abcdef"
+	shopToken  = "shop-0123456789abcdef"
+	tokensFile = "ci: {token: " + ciToken + ", access: write}\n" +
+		"shop: {token: " + shopToken + ", access: write, domains: [shop.test]}\n"
 )
 
 func must[T any](value T, err error) T {

@@ -25,10 +25,10 @@ type historyPage struct {
 }
 
 func (s *Service) revisions(w http.ResponseWriter, r *http.Request) error {
-	query := r.URL.Query()
-	limit, err := strconv.Atoi(cmp.Or(query.Get("limit"), "50"))
-	if err != nil || limit < 1 || limit > maxRevisionsPage {
-		return refusal(http.StatusBadRequest, "limit is a number from 1 to %d", maxRevisionsPage)
+	query := queryOf(r)
+	limit, err := query.limit(50, maxRevisionsPage)
+	if err != nil {
+		return err
 	}
 	cursor, err := strconv.ParseUint(cmp.Or(query.Get("cursor"), "0"), 10, 62)
 	if err != nil {
@@ -40,8 +40,8 @@ func (s *Service) revisions(w http.ResponseWriter, r *http.Request) error {
 	}
 	var id store.ID
 	if query.Has("slug") {
-		if id, err = parseID(r, api.ID{Domain: query.Get("domain"), Slug: query.Get("slug")},
-			query.Get("pattern") == "true"); err != nil {
+		written := api.ID{Domain: query.Get("domain"), Slug: query.Get("slug")}
+		if id, err = parseID(r, written, query.on("pattern")); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -22,6 +23,8 @@ func TestHistory(t *testing.T) {
 		"a revert refuses what it would lose":       revertRefusals,
 		"old revisions are trimmed":                 trimming,
 		"a restore puts back exactly the backup":    restores,
+		"a backup without marks has them derived":   backupWithoutMarks,
+		"a write of many batches is one revision":   manyBatches,
 		"a damaged backup stores nothing":           damagedBackups,
 		"an apply with an outdated plan is refused": concurrentPrunes,
 		"a broken upload stores nothing":            brokenUploads,
@@ -29,7 +32,7 @@ func TestHistory(t *testing.T) {
 }
 
 func revisionsAreListed(t *testing.T, o testOrigin) {
-	o.as("ci-secret").send("POST", "/v1/apply?owner=files&message=Spring+sale",
+	o.as(ciToken).send("POST", "/v1/apply?owner=files&message=Spring+sale",
 		o.operation("", "a", linkTo(1))+o.operation("x.test", "b", linkTo(1)), 200)
 	o.send("PUT", "/v1/links/a", linkTo(2), 200)
 	o.send("POST", "/v1/links/a/purge", "", 200)
@@ -160,6 +163,34 @@ func restores(t *testing.T, o testOrigin) {
 		written.Revision)
 }
 
+func backupWithoutMarks(t *testing.T, o testOrigin) {
+	o.send("POST", "/v1/restore", string(must(os.ReadFile("testdata/without-marks.backup"))), 200)
+	equal(t, "links", len(o.links("")), 7)
+	const apply = "/v1/apply?owner=files"
+	holds(t, o.send("POST", apply, o.operation("go.example.com", "edited", linkTo(1)), 409).Body.String(), "by support")
+	o.send("POST", apply, o.operation("go.example.com", "overwritten", linkTo(1)), 200)
+	o.send("POST", apply+"&overwrite=true", o.operation("go.example.com", "edited", linkTo(1)), 200)
+}
+
+func manyBatches(t *testing.T, o testOrigin) {
+	const count = 2100
+	var lines strings.Builder
+	for i := range count { // each test needs the link after it, which may come in a later batch
+		fmt.Fprintf(&lines, `{"slug":"l%d","link":{"to":"https://example.com/1","tests":[{"request":{"path":"/l%d"},`+
+			`"expect":"https://example.com/1"}]}}`+"\n", i, (i+1)%count)
+	}
+	broken := strings.Replace(lines.String(), `"/l0"`, `"/none"`, 1)
+	holds(t, o.send("POST", "/v1/apply?owner=files", broken, 422).Body.String(), "l2099: tests[0]")
+	o.send("POST", "/v1/apply?owner=files", lines.String(), 200)
+	backup := o.send("GET", "/v1/backup", "", 200).Body.String()
+	undone := decode[api.Written](o.send("POST", "/v1/revisions/1/revert?max_deletes=2100", "", 200))
+	equal(t, "the revert's changes", len(undone.Changes), count)
+	plan := decode[api.Plan](o.send("POST", "/v1/plan", `{"links":[],"owner":"files","settle":true}`, 200))
+	equal(t, "the marks to settle", len(plan.Steps), count)
+	restored := decode[api.Written](o.send("POST", "/v1/restore", backup, 200))
+	equal(t, "the restore", fmt.Sprint(restored.Revision, restored.Counts), "3 {2100 0 0}")
+}
+
 func damagedBackups(t *testing.T, o testOrigin) {
 	o.send("PUT", "/v1/links/a", linkTo(1), 201)
 	o.send("PUT", "/v1/links/b", linkTo(1), 201)
@@ -186,15 +217,15 @@ func concurrentPrunes(t *testing.T, o testOrigin) {
 	holds(t, o.send("POST", "/v1/apply?owner=files&base=0", o.operation("", "b", linkTo(1)), 409).Body.String(),
 		"apply again")
 	o.send("POST", "/v1/apply?owner=other&base=0", o.operation("", "c", linkTo(1)), 200)
-	o.as("ci-secret").send("PUT", "/v1/links/a", linkTo(2), 200)
+	o.as(ciToken).send("PUT", "/v1/links/a", linkTo(2), 200)
 	o.send("POST", "/v1/apply?owner=files&base=1", o.operation("", "b", linkTo(1)), 200)
 
 	o.send("POST", "/v1/links/a/warm", "", 200)
 	steps := decode[api.Plan](o.send("POST", "/v1/plan", `{"owner":"files","brief":true}`, 200)).Steps
 	equal(t, "who edited each", []string{steps[0].EditedBy, steps[1].EditedBy}, []string{"ci", ""})
-	equal(t, "the spec in a brief plan", steps[0].Link, nil)
+	equal(t, "the specs in a brief plan", []string{string(steps[0].Link), string(steps[1].Link)}, []string{linkTo(2), ""})
 	steps = decode[api.Plan](o.send("POST", "/v1/plan", `{"owner":"files"}`, 200)).Steps
-	equal(t, "the spec in a full plan", string(steps[0].Link), linkTo(2))
+	equal(t, "the spec in a full plan", string(steps[1].Link), linkTo(1))
 }
 
 func brokenUploads(t *testing.T, o testOrigin) {

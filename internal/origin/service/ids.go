@@ -17,7 +17,7 @@ import (
 func parseID(r *http.Request, written api.ID, isPattern bool) (store.ID, error) {
 	refuse := func(field string, err error) (store.ID, error) {
 		return store.ID{}, refuseProblems(http.StatusUnprocessableEntity,
-			[]api.Problem{{Link: written, Field: field, Message: err.Error()}})
+			api.Problem{Link: written, Field: field, Message: err.Error()})
 	}
 	domain, err := rules.ParseDomain(written.Domain)
 	if err != nil {
@@ -80,22 +80,17 @@ func saysPattern(spec []byte) bool {
 }
 
 // checkPatternLimits refuses a write that leaves a domain's patterns past a limit.
-func checkPatternLimits(written map[origin.Key]origin.Snapshot) error {
-	for key, snapshot := range written {
-		if key.Slug != rules.PatternsKey {
-			continue
+func checkPatternLimits(links *finder, domain string) error {
+	var tree pattern.Tree
+	for _, link := range links.snapshot(origin.Key{Domain: domain, Slug: rules.PatternsKey}).Links {
+		parsed, err := pattern.Parse(link.Slug)
+		if err == nil {
+			err = tree.Add(parsed)
 		}
-		var tree pattern.Tree
-		for _, link := range snapshot.Links {
-			parsed, err := pattern.Parse(link.Slug)
-			if err == nil {
-				err = tree.Add(parsed)
-			}
-			if err != nil {
-				return refuseProblems(http.StatusUnprocessableEntity,
-					[]api.Problem{{Link: api.ID{Domain: key.Domain, Slug: link.Slug}, Field: "slug", Message: err.Error()}})
-			}
+		if err != nil {
+			return refuseProblems(http.StatusUnprocessableEntity,
+				api.Problem{Link: api.ID{Domain: domain, Slug: link.Slug}, Field: "slug", Message: err.Error()})
 		}
 	}
-	return nil
+	return links.err
 }

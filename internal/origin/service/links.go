@@ -88,7 +88,7 @@ type content func(before *store.Link) ([]byte, error)
 
 // save creates or replaces one link. once is nil unless the request may be a repeat.
 func (s *Service) save(w http.ResponseWriter, r *http.Request, id store.ID, once *attempt, body content) error {
-	job, err := newWrite(r, api.KindEdit)
+	job, err := s.newWrite(r, api.KindEdit)
 	if err != nil {
 		return err
 	}
@@ -118,34 +118,36 @@ func (s *Service) saveIn(r *http.Request, tx store.Tx, job *write, id store.ID, 
 	if err != nil {
 		return nil, err
 	}
-	d, problems := s.compile(id, spec, false)
+	d, problems := s.compile(id, spec, false, job.gaps)
 	if problems != nil {
-		return nil, refuseProblems(http.StatusUnprocessableEntity, problems)
+		return nil, refuseProblems(http.StatusUnprocessableEntity, problems...)
 	}
-	d.row.Owner = api.Owner
-	d.row.EditedBy = job.note.Author
+	d.Owner = api.Owner
+	d.EditedBy = job.note.Author
 	if before != nil {
-		d.row.Owner = before.Owner
+		d.Owner = before.Owner
+	}
+	job.replace(before, d)
+	if err := s.change(r.Context(), tx, job); err != nil {
+		return nil, err
 	}
 	result := before
-	if before == nil || before.Digest != d.row.Digest {
-		result = &d.row
-		if err := s.change(r.Context(), tx, job, []change{d.replace(before)}); err != nil {
-			return nil, err
-		}
+	if job.edits.Len() > 0 {
+		result = &d.Link
 	}
-	warnings, err := s.check(newFinder(r.Context(), tx, s.Compiler, job.scope, job.snapshots), d)
+	warnings, err := s.check(newFinder(r.Context(), tx, s.Compiler, job.scope), d.Link)
 	if err != nil {
 		return nil, err
 	}
+	job.warnings.add(warnings...)
 	link := apiLink(result)
-	link.Warnings = append(job.warnings, warnings...)
-	if id.Domain != "" && id.Slug != rules.NotFoundSlug && !d.link.IsPattern() {
+	link.Warnings = job.warnings.listed
+	if id.Domain != "" && id.Slug != rules.NotFoundSlug && !api.ID(id).IsPattern() {
 		link.URL = "https://" + id.Domain + rules.EscapeSlug(id.Slug)
 	}
 	reply := &answer{Status: http.StatusOK, Header: http.Header{}}
 	reply.Header.Set("ETag", etag(result))
-	reply.Header.Set(revisionHeader, strconv.FormatInt(tx.Revision(), 10))
+	reply.Header.Set(revisionHeader, strconv.FormatInt(tx.Head().Revision, 10))
 	if before == nil {
 		reply.Status = http.StatusCreated
 		reply.Header.Set("Location", locationOf(id))
@@ -194,7 +196,7 @@ func (s *Service) create(w http.ResponseWriter, r *http.Request) error {
 	return s.save(w, r, id, once, func(before *store.Link) ([]byte, error) {
 		if before != nil {
 			return nil, refuseProblems(http.StatusConflict,
-				[]api.Problem{{Link: api.ID(id), Field: "slug", Message: "this link already exists"}})
+				api.Problem{Link: api.ID(id), Field: "slug", Message: "this link already exists"})
 		}
 		return link.Spec, nil
 	})
@@ -205,7 +207,7 @@ func (s *Service) put(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	id, err := parseID(r, inURL(r), saysPattern(link.Spec) || r.URL.Query().Get("pattern") == "true")
+	id, err := parseID(r, inURL(r), saysPattern(link.Spec) || queryOf(r).on("pattern"))
 	if err != nil {
 		return err
 	}
@@ -250,7 +252,7 @@ func (s *Service) editExisting(
 	if err != nil {
 		return nil, err
 	}
-	job, err := newWrite(r, kind)
+	job, err := s.newWrite(r, kind)
 	if err != nil {
 		return nil, err
 	}
@@ -259,7 +261,8 @@ func (s *Service) editExisting(
 		if err != nil || before == nil {
 			return cmp.Or(err, notFound(id))
 		}
-		return s.change(r.Context(), tx, job, []change{{Edit: edit(before)}})
+		job.add(edit(before))
+		return s.change(r.Context(), tx, job)
 	})
 	if err == nil {
 		w.Header().Set(revisionHeader, strconv.FormatInt(job.revision, 10))
@@ -273,7 +276,7 @@ func (s *Service) delete(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range job.warnings[:min(len(job.warnings), warningHeaders)] {
+	for _, warning := range job.warnings.listed[:min(len(job.warnings.listed), warningHeaders)] {
 		summary, _, _ := strings.Cut(warning.String(), "\n")
 		w.Header().Add("Turnout-Warning", fmt.Sprintf("%+.200q", summary))
 	}

@@ -6,7 +6,7 @@ info:
     Stores links for a fleet of POPs. Every write is checked by the compiler that
     `turnout check` uses, and runs the link's own tests; a refusal stores nothing.
     A read token may use GET and /v1/plan. A token that is limited to some domains
-    sees and changes nothing outside them.
+    sees and changes nothing outside them. An unknown or unreadable query parameter is a 400.
   license: {name: Apache-2.0}
 security:
   - token: []
@@ -146,7 +146,8 @@ paths:
               properties:
                 owner: {type: string}
                 adopt: {type: boolean}
-                brief: {type: boolean, description: Leave `link` out of the steps.}
+                brief: {type: boolean, description: Leave `link` out of the steps that have no `mark`.}
+                settle: {type: boolean, description: Also give a step for each marked link that the files agree with.}
                 links:
                   type: array
                   items:
@@ -168,6 +169,7 @@ paths:
                 properties:
                   revision: {type: integer, description: The one that the plan was made against.}
                   time: {type: string, format: date-time}
+                  owned: {type: integer, description: How many links the owner has.}
                   steps:
                     type: array
                     items:
@@ -176,7 +178,11 @@ paths:
                       properties:
                         domain: {type: string}
                         slug: {type: string}
-                        action: {type: string, enum: [create, update, adopt, clash, prune]}
+                        action: {type: string, enum: [create, update, adopt, clash, prune, settle]}
+                        mark:
+                          type: object
+                          description: The step would undo what the API or a revert wrote.
+                          properties: {owner: {type: string}, author: {type: string}, time: {type: string, format: date-time}}
                         owner: {type: string}
                         digest: {type: string}
                         link: {type: object}
@@ -188,6 +194,8 @@ paths:
       parameters:
         - {name: owner, in: query, required: true, schema: {type: string}}
         - {name: adopt, in: query, schema: {type: boolean}, description: Allow replacing other owners' links.}
+        - {name: overwrite, in: query, schema: {type: boolean}, description: Allow undoing what the API or a revert wrote.}
+        - $ref: "#/components/parameters/MaxDeletes"
         - $ref: "#/components/parameters/DryRun"
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
@@ -203,7 +211,8 @@ paths:
         required: true
         description: >-
           One object a line, up to 2 GiB in all: `domain`, `slug`, `pattern` (true for one), `replaces` (the stored
-          link's digest; absent if there must be none) and `link` (absent to delete).
+          link's digest; absent if there must be none) and `link` (absent to delete). `"overwrite": true` allows
+          that for one link. `"settle": true`, without `link`, changes nothing and takes the link's mark away.
         content:
           application/x-ndjson: {schema: {type: string}}
       responses:
@@ -238,7 +247,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
-        - {name: max_deletes, in: query, schema: {type: integer, minimum: 0}, description: Refuse to delete more links than this.}
+        - $ref: "#/components/parameters/MaxDeletes"
         - {name: specs, in: query, schema: {type: boolean}, description: Give each version in the answer its `link`.}
       responses:
         "200": {$ref: "#/components/responses/Written"}
@@ -252,8 +261,8 @@ paths:
         "200":
           description: >-
             One object a line. The first is `turnout_backup` (`format`, `revision`, `time` and perhaps `domains`),
-            and the last is `end` (`links`, their number). Each of the others has `domain`, `slug`, `owner`,
-            `edited_by` and `link`.
+            and the last is `end` (`links` and `marks`, their numbers). Each of the others has `domain` and `slug`, and
+            then either `owner`, `edited_by` and `link`, or `mark`.
           content:
             application/x-ndjson: {schema: {type: string}}
         default: {$ref: "#/components/responses/Refused"}
@@ -264,7 +273,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
-        - {name: max_deletes, in: query, schema: {type: integer, minimum: 0}, description: Refuse to delete more links than this.}
+        - $ref: "#/components/parameters/MaxDeletes"
         - {name: specs, in: query, schema: {type: boolean}, description: Give each version in the answer its `link`.}
       requestBody:
         required: true
@@ -304,6 +313,11 @@ components:
       in: query
       description: Store even what a live POP does not understand, and revert even a link that has changed since.
       schema: {type: boolean}
+    MaxDeletes:
+      name: max_deletes
+      in: query
+      description: Allow this many links to be deleted, and no more. Without it, a mass delete is refused.
+      schema: {type: integer, minimum: 0}
     DryRun:
       name: dry_run
       in: query
@@ -362,9 +376,9 @@ components:
     Refused:
       description: >-
         400 unreadable, 401 no valid token, 403 beyond the token's access or domains, 404 no such link or revision,
-        409 a clash, a link that has changed or a POP that would not understand, 410 a revision that is no longer kept,
+        409 a clash, a link that has changed or is marked, a mass delete or a POP that would not understand, 410 a revision that is no longer kept,
         412 a precondition, 413 too large, 422 an invalid link or a failed test, 429 too many purges,
-        503 the database is down.
+        503 the database is down or busy.
       content:
         application/json:
           schema:

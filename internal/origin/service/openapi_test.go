@@ -29,6 +29,13 @@ func TestOpenAPIDescribesTheRoutesAndALinksKeys(t *testing.T) {
 	}
 	for _, route := range new(Service).routes() {
 		served = append(served, route.pattern)
+		method, path, _ := strings.Cut(route.pattern, " ")
+		item := document.Paths.Value(path)
+		for _, parameter := range slices.Concat(item.Parameters, item.GetOperation(method).Parameters) {
+			if p := parameter.Value; p.In == "query" && (!slices.Contains(route.parameters, p.Name) || parameters[p.Name] == nil) {
+				t.Errorf("%s refuses the parameter %s", route.pattern, p.Name)
+			}
+		}
 	}
 	for _, field := range slices.Concat(reflect.VisibleFields(reflect.TypeFor[rules.Spec]()), reflect.VisibleFields(reflect.TypeFor[api.Meta]())) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {

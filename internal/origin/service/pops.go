@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/internal/origin/stored"
 )
@@ -15,41 +14,50 @@ import (
 // namedPOPs is how many POPs a message names.
 const namedPOPs = 5
 
-// checkPOPs refuses links that a live POP could not read, and would answer with 503.
-// It only warns of a variable, since the first release does not report those of its plugins.
-func (s *Service) checkPOPs(job *write, changes []change) error {
-	var problems []api.Problem
-	fleet := byAbilities(job.processes)
-	for _, need := range s.needs {
+// gap is something that live POPs lack, and the links of a write that use it.
+type gap struct {
+	stored.Need
+	pops  string
+	first store.ID
+	users int
+}
+
+func (g *gap) add(user store.ID) {
+	g.first = cmp.Or(g.first, user)
+	g.users++
+}
+
+func gapsOf(needs []stored.Need, processes []store.Process) (gaps []gap) {
+	fleet := byAbilities(processes)
+	for _, need := range needs {
 		pops := lacking(fleet, need.Ability)
 		// POPs that lack the key card lack card.title too, which is not worth a second message.
-		if pops == "" || need.Within != "" && lacking(fleet, need.Within) == pops {
-			continue
+		if pops != "" && (need.Within == "" || lacking(fleet, need.Within) != pops) {
+			gaps = append(gaps, gap{Need: need, pops: pops})
 		}
-		var users []api.ID
-		for _, c := range changes {
-			if c.draft != nil && need.UsedBy(c.draft.link, c.After.Spec) {
-				users = append(users, api.ID(c.After.ID))
-			}
-		}
-		if len(users) == 0 {
-			continue
-		}
-		problem := api.Problem{Link: users[0], Message: fmt.Sprintf("it uses %s, which is missing at %s", need.Name, pops)}
-		if len(users) > 1 {
-			problem.Message += fmt.Sprintf(" (%d links use it)", len(users))
-		}
-		if need.Variable || job.force {
-			job.warn(problem)
-			continue
-		}
-		problem.Message += "; upgrade there first, or use force to store it all the same"
-		problems = append(problems, problem)
 	}
-	if problems != nil {
-		return refuseProblems(http.StatusConflict, problems)
+	return gaps
+}
+
+// checkGaps refuses links that a live POP could not read, and would answer with 503.
+// It only warns of a variable, since the first release does not report those of its plugins.
+func (w *write) checkGaps() error {
+	var refused problems
+	for _, gap := range w.gaps {
+		if gap.users == 0 {
+			continue
+		}
+		message := fmt.Sprintf("it uses %s, which is missing at %s", gap.Name, gap.pops)
+		if gap.users > 1 {
+			message += fmt.Sprintf(" (%d links use it)", gap.users)
+		}
+		if gap.Variable || w.force {
+			w.warnings.addFor(gap.first, message)
+		} else {
+			refused.addFor(gap.first, message+"; upgrade there first, or use force to store it all the same")
+		}
 	}
-	return nil
+	return refused.refuse(http.StatusConflict)
 }
 
 // alike is the live POPs that report the same abilities.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -72,14 +71,13 @@ func (s *Service) list(w http.ResponseWriter, r *http.Request) error {
 }
 
 func parseFilter(r *http.Request) (filter store.Filter, err error) {
-	query := r.URL.Query()
-	filter.Limit, err = strconv.Atoi(cmp.Or(query.Get("limit"), "100"))
-	if err != nil || filter.Limit < 1 || filter.Limit > maxPage {
-		return filter, refusal(http.StatusBadRequest, "limit is a number from 1 to %d", maxPage)
+	query := queryOf(r)
+	if filter.Limit, err = query.limit(100, maxPage); err != nil {
+		return filter, err
 	}
 	after, err := base64.RawURLEncoding.DecodeString(query.Get("cursor"))
-	if err != nil || !store.ValidText(string(after)) || !store.ValidText(query.Get("owner")) {
-		return filter, refusal(http.StatusBadRequest, "cursor is the next of the page before, and owner is text")
+	if err != nil || !store.ValidText(string(after)) {
+		return filter, refusal(http.StatusBadRequest, "cursor is the next of the page before")
 	}
 	filter.After.Domain, filter.After.Slug, _ = strings.Cut(string(after), "/")
 	if query.Has("owner") {
@@ -107,21 +105,15 @@ func (s *Service) status(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if wanted := r.URL.Query().Get("revision"); wanted != "" {
-		if revision, err = strconv.ParseInt(wanted, 10, 64); err != nil {
-			return refusal(http.StatusBadRequest, "revision is a whole number")
-		}
+	if wanted := queryOf(r).number("revision"); wanted != nil {
+		revision = *wanted
 	}
 	return s.respondStatus(w, r, revision)
 }
 
 func (s *Service) respondStatus(w http.ResponseWriter, r *http.Request, revision int64) error {
 	var sinceLive time.Duration
-	if text := r.URL.Query().Get("live_at"); text != "" {
-		liveAt, err := time.Parse(time.RFC3339Nano, text)
-		if err != nil {
-			return refusal(http.StatusBadRequest, "live_at is a time such as 2027-03-01T12:00:00Z")
-		}
+	if liveAt, err := time.Parse(time.RFC3339Nano, queryOf(r).Get("live_at")); err == nil {
 		sinceLive = max(time.Since(liveAt), 0)
 	}
 	processes, err := s.Store.Processes(r.Context())

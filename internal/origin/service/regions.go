@@ -2,7 +2,9 @@ package service
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/origin/rediscache"
@@ -11,134 +13,152 @@ import (
 )
 
 const (
-	// redisWait is how long a writer waits for Redis. Its write is safe by then.
-	redisWait = 250 * time.Millisecond
-	// repeatPause is the time between attempts to repeat what a Redis has missed.
+	// A writer waits for Redis for redisWait, and redisWaitPerLink for each link. Its write is safe by then.
+	redisWait        = 250 * time.Millisecond
+	redisWaitPerLink = 100 * time.Microsecond
+	// repeatPause is the time between attempts on a Redis that fails.
 	repeatPause = time.Second
+	// copiedAtOnce is how many keys are held in memory on their way to Redis.
+	copiedAtOnce = 1000
 )
 
-// region is a Redis, and what it has missed.
+// region is a Redis, and the writes that it is still owed.
 type region struct {
 	rediscache.Store
-	failed chan struct{}
+	wake    chan struct{}
+	failing atomic.Bool
 
-	mu sync.Mutex
-	// missed is the place in the feed just before the oldest write that failed, or nil.
-	missed *origin.Poll
+	mu   sync.Mutex
+	owed *debt
 }
 
-func (r *region) miss(from origin.Poll) {
+// debt is all the changes after a place in the feed.
+type debt struct {
+	from origin.Poll
+	// tried is closed once they have been copied, or that has failed.
+	tried chan struct{}
+}
+
+func (r *region) owe(from origin.Poll) (tried <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.missed == nil || from.Cursor <= r.missed.Cursor {
-		r.missed = &from
+	if r.owed == nil {
+		r.owed = &debt{from, make(chan struct{})}
+	} else if from.Cursor < r.owed.from.Cursor {
+		r.owed.from = from
 	}
 	select {
-	case r.failed <- struct{}{}:
+	case r.wake <- struct{}{}:
 	default:
 	}
+	return r.owed.tried
 }
 
-func (r *region) takeMissed() *origin.Poll {
+func (r *region) takeDebt() *debt {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	from := r.missed
-	r.missed = nil
-	return from
+	owed := r.owed
+	r.owed = nil
+	return owed
 }
 
-func recordsOf(snapshots map[origin.Key]origin.Snapshot) []rediscache.Record {
-	records := make([]rediscache.Record, 0, len(snapshots))
-	for key, snapshot := range snapshots {
-		records = append(records, rediscache.Record{Key: key, Snapshot: snapshot})
-	}
-	return records
-}
-
-// writeToRegions puts a revision's links in each region's Redis, and then announces
-// it there. A lost announcement needs no repeat, since POPs poll.
-func (s *Service) writeToRegions(revision int64, snapshots map[origin.Key]origin.Snapshot) {
-	if len(s.regions) == 0 {
-		return
-	}
-	records := recordsOf(snapshots)
-	done := make(chan struct{})
-	s.background.Go(func() {
-		defer close(done)
-		var regions sync.WaitGroup
-		for _, r := range s.regions {
-			regions.Go(func() {
-				err := r.Put(s.life, s.L2TTL, records...)
-				if err != nil {
-					r.miss(origin.Poll{Epoch: records[0].Epoch, Cursor: revision - 1})
-				}
-				if r.Publish(s.life, revision) != nil || err != nil {
-					s.metrics.redisFailures.Inc()
-				}
-			})
+// copyToRegions has the changes after a place in the feed put in each Redis, and waits a little for that.
+func (s *Service) copyToRegions(from origin.Poll, links int) {
+	var waits []<-chan struct{}
+	for _, r := range s.regions {
+		if tried := r.owe(from); !r.failing.Load() {
+			waits = append(waits, tried)
 		}
-		regions.Wait()
-	})
-	select {
-	case <-done:
-	case <-time.After(redisWait + time.Duration(len(records))*100*time.Microsecond):
+	}
+	patience := time.After(redisWait + time.Duration(links)*redisWaitPerLink)
+	for _, tried := range waits {
+		select {
+		case <-tried:
+		case <-patience:
+			return
+		}
 	}
 }
 
-// repeatWrites brings a Redis up to date after a failure. A POP that starts while
-// the origin is down has no way to tell that a record is outdated.
-func (s *Service) repeatWrites(ctx context.Context, r *region) {
+// keepCurrent pays a region's debts until running ends. It repeats a failed copy, since a POP
+// that starts while the origin is down has no way to tell that a record is outdated.
+func (s *Service) keepCurrent(running context.Context, r *region) {
+	defer s.pay(r)
 	for {
 		select {
-		case <-ctx.Done():
+		case <-running.Done():
 			return
-		case <-r.failed:
+		case <-r.wake:
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(repeatPause):
-		}
-		if from := r.takeMissed(); from != nil && s.catchUp(ctx, r, from) != nil {
-			r.miss(*from)
+		s.pay(r)
+		if r.failing.Load() {
+			select {
+			case <-running.Done():
+			case <-time.After(repeatPause):
+			}
 		}
 	}
 }
 
-// catchUp copies the changes after a place in the feed, and moves that place on. It
-// ends only when it finds none, since it may have overwritten a newer write's record.
-func (s *Service) catchUp(ctx context.Context, r *region, from *origin.Poll) error {
+func (s *Service) pay(r *region) {
+	owed := r.takeDebt()
+	if owed == nil {
+		return
+	}
+	defer close(owed.tried)
+	reached, err := s.copyChanges(s.life, r, owed.from)
+	r.failing.Store(err != nil)
+	if err == nil && reached == owed.from {
+		return
+	}
+	// A copy may have overwritten another origin's newer record, so the debt ends only when nothing is new.
+	r.owe(reached)
+	// A lost announcement needs no repeat, since POPs poll.
+	if err != nil || r.Publish(s.life, reached.Cursor) != nil {
+		s.metrics.redisFailures.Inc()
+	}
+}
+
+// copyChanges copies the changes after a place in the feed, and returns the place that it reached.
+func (s *Service) copyChanges(ctx context.Context, r *region, from origin.Poll) (origin.Poll, error) {
 	// A Redis that still refuses writes is found out before the database is asked for anything large.
-	if err := s.copyKeys(ctx, r, []origin.Key{{}}); err != nil {
-		return err
+	if r.failing.Load() {
+		if err := s.copyLinks(ctx, r, []origin.Change{{}}); err != nil {
+			return from, err
+		}
 	}
-	for poll := *from; ; {
+	for poll := from; ; {
 		page, err := s.Store.Changes(ctx, poll)
-		if err != nil || len(page.Changes) == 0 && poll.Next == "" {
-			return err
+		if err != nil {
+			return from, err
 		}
-		keys := make([]origin.Key, len(page.Changes))
-		for i, change := range page.Changes {
-			keys[i] = change.Key
+		for changes := range slices.Chunk(page.Changes, copiedAtOnce) {
+			if err := s.copyLinks(ctx, r, changes); err != nil {
+				return from, err
+			}
 		}
-		if err := s.copyKeys(ctx, r, keys); err != nil {
-			return err
+		if page.Next == "" {
+			return origin.Poll{Epoch: page.Epoch, Cursor: page.Head}, nil
 		}
-		if poll.Next = page.Next; poll.Next == "" {
-			poll = origin.Poll{Epoch: page.Epoch, Cursor: page.Head}
-			*from = poll
-		}
+		poll.Next = page.Next
 	}
 }
 
-func (s *Service) copyKeys(ctx context.Context, r *region, keys []origin.Key) error {
-	var snapshots map[origin.Key]origin.Snapshot
-	err := s.Store.Read(ctx, func(view store.Reader) (err error) {
-		snapshots, err = view.Snapshots(ctx, keys)
+func (s *Service) copyLinks(ctx context.Context, r *region, changes []origin.Change) error {
+	keys := make([]origin.Key, len(changes))
+	for i, change := range changes {
+		keys[i] = change.Key
+	}
+	var records []rediscache.Record
+	err := s.Store.Read(ctx, func(view store.Reader) error {
+		snapshots, err := view.Snapshots(ctx, keys)
+		for key, snapshot := range snapshots {
+			records = append(records, rediscache.Record{Key: key, Snapshot: snapshot})
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return r.Put(ctx, s.L2TTL, recordsOf(snapshots)...)
+	return r.Put(ctx, s.L2TTL, records...)
 }

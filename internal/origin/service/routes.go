@@ -6,13 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/internal/origin/tokens"
@@ -31,31 +28,32 @@ type route struct {
 	needs   tokens.Access
 	bulk    bool
 	handle  func(http.ResponseWriter, *http.Request) error
-	// parameters are all that a write may have in its query.
+	// parameters are all that its query may have.
 	parameters []string
 }
 
 func (s *Service) routes() []route {
 	const read, write = tokens.Read, tokens.Write
 	ofLink := []string{"domain", "pattern", "message", "force"}
-	ofApply := []string{"owner", "adopt", "dry_run", "message", "force", "base", "verbatim"}
+	ofApply := []string{"owner", "adopt", "overwrite", "max_deletes", "dry_run", "message", "force", "base", "verbatim"}
 	ofUndo := []string{"dry_run", "message", "force", "max_deletes", "specs"}
+	ofName := []string{"domain", "pattern"}
 	return []route{
-		{"GET /v1/links", read, false, s.list, nil},
+		{"GET /v1/links", read, false, s.list, []string{"domain", "owner", "limit", "cursor"}},
 		{"POST /v1/links", write, false, s.create, ofLink},
-		{"GET /v1/links/{slug}", read, false, s.get, nil},
+		{"GET /v1/links/{slug}", read, false, s.get, ofName},
 		{"PUT /v1/links/{slug}", write, false, s.put, ofLink},
 		{"PATCH /v1/links/{slug}", write, false, s.patch, ofLink},
 		{"DELETE /v1/links/{slug}", write, false, s.delete, ofLink},
 		{"POST /v1/links/{slug}/purge", write, false, s.purge, ofLink},
 		{"POST /v1/links/{slug}/warm", write, false, s.warm, ofLink},
-		{"GET /v1/links/{slug}/cache-status", read, false, s.cacheStatus, nil},
-		{"GET /v1/status", read, false, s.status, nil},
+		{"GET /v1/links/{slug}/cache-status", read, false, s.cacheStatus, ofName},
+		{"GET /v1/status", read, false, s.status, []string{"revision", "live_at"}},
 		{"POST /v1/plan", read, true, s.plan, nil},
 		{"POST /v1/apply", write, true, s.apply, ofApply},
-		{"GET /v1/revisions", read, false, s.revisions, nil},
+		{"GET /v1/revisions", read, false, s.revisions, []string{"slug", "pattern", "domain", "limit", "cursor"}},
 		{"POST /v1/revisions/{revision}/revert", write, true, s.revert, ofUndo},
-		{"GET /v1/backup", read, true, s.backup, nil},
+		{"GET /v1/backup", read, true, s.backup, []string{"domain"}},
 		{"POST /v1/restore", write, true, s.restore, ofUndo},
 	}
 }
@@ -82,7 +80,10 @@ func (s *Service) serve(route route) http.HandlerFunc {
 		case r.ContentLength > limit:
 			err = unreadable(&http.MaxBytesError{Limit: limit})
 		default:
-			if err = route.checkQuery(r.URL.RawQuery); err == nil {
+			if route.bulk {
+				defer collectOften()()
+			}
+			if err = checkQuery(r.URL.RawQuery, route.parameters); err == nil {
 				err = route.handle(w, r.WithContext(withCaller(ctx, caller)))
 			}
 		}
@@ -100,29 +101,15 @@ func (s *Service) serve(route route) http.HandlerFunc {
 	}
 }
 
-// checkQuery is strict, because a write that lost its ?domain= would change another link.
-func (r route) checkQuery(raw string) error {
-	query, err := url.ParseQuery(raw)
-	if err != nil {
-		return refusal(http.StatusBadRequest, "the query cannot be read: %v", err)
-	}
-	for name, values := range query {
-		if len(values) > 1 {
-			return refusal(http.StatusBadRequest, "the parameter %q is given twice", name)
-		} else if r.needs == tokens.Write && !slices.Contains(r.parameters, name) {
-			return refusal(http.StatusBadRequest, "unknown parameter %q%s", name, suggest.Hint(name, r.parameters))
-		}
-	}
-	return nil
-}
-
 // unavailable logs the database's error, and tells the caller no details of it.
 func (s *Service) unavailable(err error) *api.Error {
-	if !errors.Is(err, context.Canceled) {
+	if !errors.Is(err, context.Canceled) && !errors.Is(err, store.ErrBusy) {
 		s.failureLog.Do(func() { s.Log.Error("the database failed", "error", err) })
 	}
-	if errors.Is(err, store.ErrDisk) {
-		return refusal(http.StatusServiceUnavailable, "%v", store.ErrDisk)
+	for _, plain := range []error{store.ErrDisk, store.ErrBusy, store.ErrGone} {
+		if errors.Is(err, plain) {
+			return refusal(http.StatusServiceUnavailable, "%v", plain)
+		}
 	}
 	return refusal(http.StatusServiceUnavailable, "the origin's database is unavailable")
 }
@@ -139,11 +126,15 @@ func unreadable(err error) *api.Error {
 	return refusal(http.StatusBadRequest, "the body is not the JSON expected: %v", err)
 }
 
+func setJSONHeaders(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+}
+
 // respond returns nil, for handlers to end with: once the status is sent, a
 // failure can no longer be reported.
 func respond[T any](w http.ResponseWriter, status int, body T) error {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
+	setJSONHeaders(w)
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)

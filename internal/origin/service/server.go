@@ -47,13 +47,24 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener, config *tls.
 	return err
 }
 
-// Readiness reports whether the database answers.
+// Degraded says what needs an operator's attention, or returns "".
+func (s *Service) Degraded() string {
+	if err := s.Store.Intact(); err != nil {
+		return err.Error()
+	}
+	return s.Tokens.Degraded()
+}
+
+// Readiness reports whether the database answers. POPs can still read from a degraded origin.
 func (s *Service) Readiness() (string, bool) {
 	ctx, cancel := context.WithTimeout(s.life, 2*time.Second)
 	defer cancel()
 	revision, err := s.Store.Head(ctx)
 	if err != nil {
 		return "the database is unavailable", false
+	}
+	if fault := s.Degraded(); fault != "" {
+		return "degraded: " + fault, true
 	}
 	return fmt.Sprintf("ready at revision %d", revision), true
 }

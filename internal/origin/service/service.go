@@ -65,6 +65,7 @@ type Service struct {
 	metrics    *metrics
 	failureLog rate.Sometimes
 	backups    chan struct{}
+	turn       turn
 	regions    []*region
 	local      *Local // nil unless a POP is in this process
 	// needs is what a link can ask of a POP, as far as this origin knows.
@@ -83,6 +84,7 @@ func New(options Options) *Service {
 		metrics: newMetrics(options.Metrics), failureLog: rate.Sometimes{Interval: 10 * time.Second},
 		backups: make(chan struct{}, concurrentBackups), needs: stored.Needs(options.Compiler),
 	}
+	s.turn.taken = make(chan struct{}, 1)
 	s.History = cmp.Or(s.History, DefaultHistory)
 	s.life, s.end = context.WithCancel(context.Background())
 	for _, r := range s.routes() {
@@ -98,9 +100,9 @@ func New(options Options) *Service {
 	s.stopChores = stop
 	s.background.Go(func() { s.prune(chores) })
 	for _, redis := range s.Regions {
-		r := &region{Store: redis, failed: make(chan struct{}, 1)}
+		r := &region{Store: redis, wake: make(chan struct{}, 1)}
 		s.regions = append(s.regions, r)
-		s.background.Go(func() { s.repeatWrites(chores, r) })
+		s.background.Go(func() { s.keepCurrent(chores, r) })
 	}
 	return s
 }

@@ -2,8 +2,10 @@ package service
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	fast "github.com/segmentio/encoding/json"
@@ -11,6 +13,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/internal/rules/location"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
@@ -25,10 +28,30 @@ type storedTest struct {
 	index int
 }
 
-func testsOf(d *draft) (tests []storedTest) {
-	for i, test := range d.tests {
-		tests = append(tests, storedTest{linkfile.Case{Test: test, Link: d.link}, i})
+// testsOf compiles links on every core, and returns their tests. One that does not compile has none.
+func testsOf(links *finder, tested []*store.Link) (tests []storedTest) {
+	compiled := make([]*rules.Link, len(tested))
+	specs := make([]*rules.Spec, len(tested))
+	onEveryCore(len(tested), func(i int) {
+		var err error
+		if specs[i], err = linkfile.ParseLink(tested[i].Spec); err == nil {
+			compiled[i], _ = links.compiler.Compile(tested[i].Domain, tested[i].Slug, specs[i])
+		}
+	})
+	var keys []origin.Key
+	for i, link := range compiled {
+		if link == nil {
+			continue
+		}
+		links.compiled[tested[i].ID] = link
+		if !link.IsPattern() {
+			keys = append(keys, tested[i].Names()[0].Key)
+		}
+		for index, test := range specs[i].Tests {
+			tests = append(tests, storedTest{linkfile.Case{Test: test, Link: link}, index})
+		}
 	}
+	links.readKeys(keys)
 	return tests
 }
 
@@ -55,83 +78,91 @@ func run(links *finder, tests []storedTest, verdict string) (passed []storedTest
 
 // runTests runs tests against the links as they now are. Only those of the written
 // links can refuse a write, and none a restore: a backup may hold a broken test.
-func (s *Service) runTests(links *finder, job *write, changes []change, others []storedTest) error {
-	var own []storedTest
-	for _, c := range changes {
-		if c.draft != nil {
-			links.compiled[c.draft.row.ID] = c.draft.link
-			own = append(own, testsOf(c.draft)...)
-		}
+func runTests(links *finder, job *write, others []storedTest) error {
+	failed := &job.warnings
+	if job.note.Kind != api.KindRestore {
+		failed = &problems{}
 	}
-	_, failed := run(links, own, "fails")
-	if links.err == nil && failed != nil && job.note.Kind != api.KindRestore {
-		return refuseProblems(http.StatusUnprocessableEntity, failed)
+	for edits := range job.edits.Batches() {
+		var tested []*store.Link
+		for _, edit := range edits {
+			if edit.After != nil && edit.After.Tests != store.NoTests && edit.Alters() {
+				tested = append(tested, edit.After)
+			}
+		}
+		_, failures := run(links, testsOf(links, tested), "fails")
+		failed.add(failures...)
+		links.forget()
+	}
+	if links.err == nil && job.note.Kind != api.KindRestore && failed.count > 0 {
+		return failed.refuse(http.StatusUnprocessableEntity)
 	}
 	_, broken := run(links, others, "passed before this write, and now fails")
-	job.warn(failed...)
-	job.warn(broken...)
+	job.warnings.add(broken...)
 	return links.err
 }
 
 // testsAtRisk returns the tests of other links that pass now, and ask for a path
-// which the edits may answer differently.
-func (s *Service) testsAtRisk(links *finder, edits []store.Edit) ([]storedTest, error) {
-	filter := store.Filter{Scope: links.scope, Tests: store.RoutedTests, Limit: maxTestedOthers, Specs: true}
-	edited := make(map[store.ID]bool, len(edits))
-	slugs := make(map[string]bool, len(edits))
-	for _, edit := range edits {
-		if edit.Alters() {
-			edited[edit.ID()] = true
-			for _, name := range append(edit.Before.Names(), edit.After.Names()...) {
-				slugs[name.Key.Slug] = true
-			}
-		}
-	}
-	if len(edited) == 0 {
+// which the write may answer differently.
+func (s *Service) testsAtRisk(ctx context.Context, view store.Reader, job *write) ([]storedTest, error) {
+	if job.counts == (api.Counts{}) {
 		return nil, nil
 	}
-	anyPath := slugs[rules.Fold(rules.NotFoundSlug)] || slugs[rules.Fold("/")] || slugs[rules.PatternsKey]
-	if anyPath {
+	filter := store.Filter{Scope: job.scope, Tests: store.RoutedTests, Limit: maxTestedOthers, Specs: true}
+	if job.touchesAnyPath {
 		filter.Tests = store.AnyTests
 	}
-	others, err := links.view.List(links.ctx, filter)
-	if err != nil {
+	others, err := view.List(ctx, filter)
+	if err != nil || len(others) == 0 {
 		return nil, err
 	}
-	var tests []storedTest
-	for _, other := range others {
-		if edited[other.ID] || !anyPath && !s.asksFor(other, slugs) {
-			continue
-		}
-		if d, _ := s.compile(other.ID, other.Spec, true); d != nil { // one that does not compile has no passing test
-			tests = append(tests, testsOf(d)...)
+	// Only what these links ask about is noted, since the edits may be millions.
+	edited := map[store.ID]bool{}
+	editedSlugs := map[string]bool{}
+	asked := make([][]string, len(others))
+	for i, other := range others {
+		edited[other.ID] = false
+		asked[i] = s.askedSlugs(other)
+		for _, slug := range asked[i] {
+			editedSlugs[slug] = false
 		}
 	}
-	passed, _ := run(links, tests, "fails")
+	for edit := range job.edits.All() {
+		setIfPresent(edited, edit.ID())
+		for _, name := range append(edit.Before.Names(), edit.After.Names()...) {
+			setIfPresent(editedSlugs, name.Key.Slug)
+		}
+	}
+	var atRisk []*store.Link
+	for i, other := range others {
+		asksForEdited := slices.ContainsFunc(asked[i], func(slug string) bool { return editedSlugs[slug] })
+		if !edited[other.ID] && (job.touchesAnyPath || asksForEdited) {
+			atRisk = append(atRisk, &others[i])
+		}
+	}
+	links := newFinder(ctx, view, s.Compiler, job.scope)
+	passed, _ := run(links, testsOf(links, atRisk), "fails")
 	return passed, links.err
 }
 
-// asksFor reports whether one of a link's tests asks for one of the folded slugs, or for a path below it.
-func (s *Service) asksFor(link store.Link, slugs map[string]bool) bool {
+func setIfPresent[Key comparable](set map[Key]bool, key Key) {
+	if _, present := set[key]; present {
+		set[key] = true
+	}
+}
+
+// askedSlugs returns, folded, the slugs that a link's tests ask for, and those above them.
+func (s *Service) askedSlugs(link store.Link) (slugs []string) {
 	var spec struct {
 		Tests []struct{ Request rules.TestRequest }
 	}
-	if fast.Unmarshal(link.Spec, &spec) != nil {
-		return false
-	}
+	_ = fast.Unmarshal(link.Spec, &spec) // it was checked when it was stored
 	for _, test := range spec.Tests {
-		request, _ := s.Compiler.Request(&rules.Test{Request: test.Request}) // it was checked when it was stored
+		request, _ := s.Compiler.Request(&rules.Test{Request: test.Request}) // likewise
 		path := cmp.Or(strings.TrimPrefix(location.UnescapePath(request.Path), "/"), link.Slug)
-		for {
-			if slugs[rules.Fold(path)] {
-				return true
-			}
-			end := strings.LastIndexByte(path, '/')
-			if end < 0 {
-				break
-			}
-			path = path[:end]
+		for end := len(path); end >= 0; end = strings.LastIndexByte(path[:end], '/') {
+			slugs = append(slugs, rules.Fold(path[:end]))
 		}
 	}
-	return false
+	return slugs
 }

@@ -28,25 +28,24 @@ const (
 )
 
 // check returns the warnings that a link adds to those of the links around it.
-func (s *Service) check(links *finder, d *draft) ([]api.Problem, error) {
+func (s *Service) check(links *finder, written store.Link) ([]api.Problem, error) {
 	if s.Check == nil {
 		return nil, nil
 	}
-	others := neighbours(links, d)
+	others := neighbours(links, written)
 	if links.err != nil {
 		return nil, links.err
 	}
 	old := s.warningsOf(others)
-	added := slices.DeleteFunc(s.warningsOf(append(others, d.row)),
+	added := slices.DeleteFunc(s.warningsOf(append(others, written)),
 		func(warning api.Problem) bool { return slices.Contains(old, warning) })
-	return added[:min(len(added), listedProblems)], nil
+	return added, nil
 }
 
-// neighbours returns the links whose slugs differ from the draft's only in what a
+// neighbours returns the links whose slugs differ from the written one's only in what a
 // match forgives, and those that its destinations lead to.
-func neighbours(links *finder, d *draft) []store.Link {
-	links.compiled[d.row.ID] = d.link
-	for _, name := range d.row.Names() {
+func neighbours(links *finder, written store.Link) []store.Link {
+	for _, name := range written.Names() {
 		_, _ = links.Find(name.Key.Domain, name.Key.Slug) // a link that does not compile is left out
 	}
 	evaluator := links.compiler.NewEvaluator()
@@ -63,11 +62,13 @@ func neighbours(links *finder, d *draft) []store.Link {
 			}
 		}
 	}
-	follow(d.row)
+	follow(written)
 	for i := 0; i < len(links.met); i++ { //nolint:intrange // follow adds to the list
-		follow(links.met[i])
+		if links.met[i].ID != written.ID {
+			follow(links.met[i])
+		}
 	}
-	return links.met
+	return slices.DeleteFunc(links.met, func(link store.Link) bool { return link.ID == written.ID })
 }
 
 // warningsOf checks links as the file that export would make of them.
@@ -139,22 +140,23 @@ func listBytes(spec *rules.Spec) map[string]int {
 	return sizes
 }
 
-// copiedLists warns of lists that take much room, since each stored link has its own copy.
-func copiedLists(changes []change) (warnings []api.Problem) {
-	type copies struct {
-		first        api.ID
-		links, bytes int
+// copiedLists adds up the lists of a write by their names, since each stored link has its own copy.
+type copiedLists map[string]listCopies
+
+type listCopies struct {
+	first        api.ID
+	links, bytes int
+}
+
+func (lists copiedLists) add(d *draft) {
+	for name, size := range d.ListBytes {
+		list := lists[name]
+		lists[name] = listCopies{cmp.Or(list.first, api.ID(d.ID)), list.links + 1, list.bytes + size}
 	}
-	lists := map[string]copies{}
-	for _, c := range changes {
-		if c.draft == nil {
-			continue
-		}
-		for name, size := range c.draft.listBytes {
-			list := lists[name]
-			lists[name] = copies{cmp.Or(list.first, api.ID(c.After.ID)), list.links + 1, list.bytes + size}
-		}
-	}
+}
+
+// warnings names the lists that take much room.
+func (lists copiedLists) warnings() (warnings []api.Problem) {
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
 		if list := lists[name]; list.links > 1 && list.bytes >= largeCopies {
 			warnings = append(warnings, api.Problem{Link: list.first, Field: "lists." + name, Message: fmt.Sprintf(

@@ -3,9 +3,11 @@
 package service_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/pb"
 	"github.com/turnout-edge/turnout/internal/origin/rediscache"
+	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/internal/origin/stored"
 	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/origin"
@@ -24,6 +27,8 @@ func TestWrites(t *testing.T) {
 	runOnOneDatabase(t, map[string]func(*testing.T, testOrigin){
 		"a repeated request gets the first answer":    idempotency,
 		"what a live POP lacks is refused":            abilities,
+		"a write that must wait says so":              waitingWrites,
+		"a value past the limit is refused early":     endlessValues,
 		"a POP that was live is awaited":              awaitedPOPs,
 		"a reply has warnings and a URL":              warnings,
 		"breaking another link's test is a warning":   othersTests,
@@ -47,7 +52,7 @@ func idempotency(t *testing.T, o testOrigin) {
 	equal(t, "different answers", slices.Compact(slices.Clone(answers)), answers[:1])
 	equal(t, "links", len(o.links("")), 1)
 	o.with("Idempotency-Key", "k").send("POST", "/v1/links", linkTo(2), 422)
-	o.as("ci-secret").with("Idempotency-Key", "k").send("POST", "/v1/links", link, 201)
+	o.as(ciToken).with("Idempotency-Key", "k").send("POST", "/v1/links", link, 201)
 	o.with("Idempotency-Key", "retry").send("POST", "/v1/links", `{"to":"nowhere"}`, 422)
 	o.with("Idempotency-Key", "retry").send("POST", "/v1/links", link, 201)
 	equal(t, "links", len(o.links("")), 3)
@@ -84,6 +89,38 @@ func abilities(t *testing.T, o testOrigin) {
 	o.send("POST", "/v1/revisions/4/revert", "", 409)
 	o.hear(-time.Minute)
 	o.send("POST", "/v1/revisions/4/revert", "", 200)
+}
+
+func waitingWrites(t *testing.T, o testOrigin) {
+	var writes sync.WaitGroup
+	defer writes.Wait()
+	_ = o.service.Store.Write(t.Context(), func(store.Tx) error {
+		impatient := func() string {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			request := httptest.NewRequestWithContext(ctx, "PUT", "/v1/links/a", strings.NewReader(linkTo(1)))
+			request.Header = o.header
+			response := httptest.NewRecorder()
+			o.service.ServeHTTP(response, request)
+			return fmt.Sprint(response.Code, response.Body)
+		}
+		holds(t, impatient(), "503", "another process")
+		writes.Go(func() {
+			reply := o.send("POST", "/v1/apply?owner=files", o.operation("", "b", linkTo(1)), 200)
+			holds(t, reply.Body.String(), "this write waited")
+		})
+		for range 3 {
+			eventually(t, "the apply has the turn", func() bool { return strings.Contains(impatient(), "an earlier apply") })
+		}
+		return nil
+	})
+}
+
+func endlessValues(t *testing.T, o testOrigin) {
+	long := strings.Repeat("x", 25<<20)
+	for path, start := range map[string]string{"/v1/apply?owner=files": `{"slug":"`, "/v1/plan": `{"owner":"`} {
+		holds(t, o.send("POST", path, start+long, 400).Body.String(), "at most 8 MiB")
+	}
 }
 
 func awaitedPOPs(t *testing.T, o testOrigin) {

@@ -1,12 +1,16 @@
 package sqlite
 
 import (
+	"context"
+	sqldriver "database/sql/driver"
 	"errors"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/turnout-edge/turnout/internal/origin/store"
 )
 
 // Scheme begins the URL of a database of this kind.
@@ -32,6 +36,9 @@ func ensureFile(path string) (resolved string, created bool, err error) {
 	if err == nil && info.IsDir() {
 		return "", false, errors.New("it is a folder; name a file in it")
 	}
+	if err == nil && info.Mode().Perm()&0o007 != 0 { // as a copy has, unless its maker took care
+		_ = os.Chmod(path, info.Mode().Perm()&^0o077) // only its owner can, and otherwise chose the mode
+	}
 	if created = errors.Is(err, fs.ErrNotExist); created {
 		err = touch(path)
 	}
@@ -55,6 +62,42 @@ func touch(path string) error {
 // a request may take, or until the caller's context ends.
 func dataSource(path, settings string) string {
 	absolute := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
-	address := url.URL{Scheme: "file", Path: absolute, RawQuery: "_busy_timeout=900000&" + settings}
+	address := url.URL{Scheme: "file", Path: absolute, RawQuery: "mode=rw&_busy_timeout=900000&" + settings}
 	return address.String()
+}
+
+// openFiles remembers which files a database was opened on. Once one of them loses its name,
+// SQLite goes on writing to it, and nobody will ever read that.
+type openFiles map[string]os.FileInfo
+
+func noteFiles(paths ...string) (files openFiles, err error) {
+	files = openFiles{}
+	for _, path := range paths {
+		if files[path], err = os.Stat(path); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (files openFiles) intact() error {
+	for path, opened := range files {
+		if now, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(now, opened) {
+			return store.ErrGone
+		}
+	}
+	return nil
+}
+
+// checkedConnector opens no further connection to files that are gone, since that would mix two databases.
+type checkedConnector struct {
+	sqldriver.Connector
+	check func() error
+}
+
+func (c checkedConnector) Connect(ctx context.Context) (sqldriver.Conn, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	return c.Connector.Connect(ctx)
 }

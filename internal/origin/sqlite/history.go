@@ -10,24 +10,24 @@ import (
 	"github.com/turnout-edge/turnout/internal/origin/store"
 )
 
+func (t *transaction) keepRevision(ctx context.Context, r store.Revision) error {
+	counts, err := json.Marshal(r.Counts)
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, "INSERT INTO turnout_revisions VALUES (?, ?, ?, ?, ?, ?, ?)",
+		r.Number, r.Time.UnixMicro(), r.Author, r.Message, string(r.Kind), r.Reverts, string(counts))
+}
+
 // keepHistory runs before the links are replaced, so that the database copies their specs itself.
-func (t *transaction) keepHistory(ctx context.Context, note store.Note, delta store.Delta) error {
-	counts, err := json.Marshal(delta.Counts)
-	if err != nil {
-		return err
-	}
-	err = t.exec(ctx, "INSERT INTO turnout_revisions VALUES (?, ?, ?, ?, ?, ?, ?)",
-		t.head.Revision, note.Time.UnixMicro(), note.Author, note.Message, string(note.Kind), note.Reverts, string(counts))
-	if err != nil {
-		return err
-	}
+func (t *transaction) keepHistory(ctx context.Context, delta store.Delta) error {
 	for _, change := range delta.History {
 		before := cmp.Or(change.Before, &api.Version{})
 		after := cmp.Or(change.After, &api.Version{})
 		err := t.exec(ctx, `
 			INSERT INTO turnout_history
 			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, (SELECT spec FROM turnout_links WHERE domain = ?2 AND slug = ?3))`,
-			t.head.Revision, change.Domain, change.Slug,
+			delta.Revision, change.Domain, change.Slug,
 			before.Owner, before.Digest, before.EditedBy,
 			after.Owner, after.Digest, after.EditedBy)
 		if err != nil {
@@ -64,6 +64,7 @@ func (t *transaction) History(ctx context.Context, f store.HistoryFilter) ([]sto
 	var where filter
 	where.add(f.Revision != 0, "revision = ?", f.Revision)
 	where.add(f.Below != 0, "revision < ?", f.Below)
+	where.add(f.After != store.ID{}, "(domain, slug) > (?, ?)", f.After.Domain, f.After.Slug)
 	where.add(f.Link != nil, "domain = ? AND slug = ?", link.Domain, link.Slug)
 	where.add(f.Owner != "", "? IN (old_owner, new_owner)", f.Owner)
 	// The + keeps SQLite from reading a domain's whole history by its index, and then sorting it.
@@ -72,12 +73,9 @@ func (t *transaction) History(ctx context.Context, f store.HistoryFilter) ([]sto
 	if f.Specs {
 		spec = "old_spec"
 	}
-	query := "SELECT revision, domain, slug, old_owner, old_digest, old_edited_by, new_owner, new_digest, new_edited_by, " +
-		spec + " FROM turnout_history" + where.clause(
-		"revision DESC, domain, slug",
-		f.Limit,
-	)
-	return collect(ctx, t, scanChange, query, where.args...)
+	query := `SELECT revision, domain, slug, old_owner, old_digest, old_edited_by, new_owner, new_digest, new_edited_by,
+		` + spec + " FROM turnout_history"
+	return collect(ctx, t, scanChange, query+where.clause("revision DESC, domain, slug", f.Limit), where.args...)
 }
 
 func scanChange(r row) (c store.Change, err error) {

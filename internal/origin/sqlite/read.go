@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,10 +18,10 @@ const lookupQuery = `
 	  ON l.domain = ?1 AND l.slug IN (SELECT slug FROM turnout_names WHERE domain = ?1 AND key = ?2)
 	WHERE h.one = 1 ORDER BY l.slug`
 
-// testConditions are constants, so that SQLite can match them with an index.
-var testConditions = map[store.Tests]string{
-	store.AnyTests:    `instr(spec, '"tests":[') > 0`,
-	store.RoutedTests: `instr(spec, '"request":{"host"') + instr(spec, '"request":{"path"') > 0`,
+// testIndexes has the index that holds only the links with such tests.
+var testIndexes = map[store.Tests]string{
+	store.AnyTests:    "turnout_links_any_tests",
+	store.RoutedTests: "turnout_links_routed_tests",
 }
 
 // GetLink implements origin.Source.
@@ -56,7 +57,7 @@ func (s *Store) LastChange(ctx context.Context, key origin.Key) (int64, error) {
 }
 
 func selectLinks(specs bool) string {
-	const others = "SELECT domain, slug, digest, aliases, prewarm, owner, revision, updated_at, edited_by, "
+	const others = "SELECT domain, slug, digest, aliases, prewarm, owner, revision, updated_at, edited_by, tests, "
 	if specs {
 		return others + "spec FROM turnout_links"
 	}
@@ -67,7 +68,7 @@ func scanLink(r row) (l store.Link, err error) {
 	var aliases []byte
 	var updated int64
 	err = r.Scan(&l.Domain, &l.Slug, &l.Digest, &aliases, &l.Prewarm, &l.Owner, &l.Revision, &updated, &l.EditedBy,
-		&l.Spec)
+		&l.Tests, &l.Spec)
 	if err != nil {
 		return l, err
 	}
@@ -76,21 +77,24 @@ func scanLink(r row) (l store.Link, err error) {
 	return l, err
 }
 
-func (t *transaction) Revision() int64 { return t.head.Revision }
+// withGivenIDs selects the rows of what jsonIDs returns.
+const withGivenIDs = " WHERE (domain, slug) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"
+
+func jsonIDs(ids []store.ID) string {
+	pairs := make([][2]string, len(ids))
+	for i, id := range ids {
+		pairs[i] = [2]string{id.Domain, id.Slug}
+	}
+	return jsonList(pairs)
+}
 
 func (t *transaction) Links(ctx context.Context, ids []store.ID, specs bool) (map[store.ID]*store.Link, error) {
-	query := selectLinks(specs) + " WHERE domain = ? AND slug = ?"
-	found := map[store.ID]*store.Link{}
-	for _, id := range ids {
-		links, err := collect(ctx, t, scanLink, query, id.Domain, id.Slug)
-		if err != nil {
-			return nil, err
-		}
-		if len(links) > 0 {
-			found[id] = &links[0]
-		}
+	links, err := collect(ctx, t, scanLink, selectLinks(specs)+withGivenIDs, jsonIDs(ids))
+	found := make(map[store.ID]*store.Link, len(links))
+	for i := range links {
+		found[links[i].ID] = &links[i]
 	}
-	return found, nil
+	return found, err
 }
 
 // List reads a scope one domain at a time, so that each page starts with a seek.
@@ -121,12 +125,22 @@ func (t *transaction) list(ctx context.Context, f store.Filter, start string, af
 	var where filter
 	where.add(true, start, after.Domain, after.Slug)
 	where.add(f.Owner != nil, "owner = ?", f.Owner)
-	where.add(f.Tests != 0, testConditions[f.Tests])
 	query := selectLinks(f.Specs)
-	if f.Tests == store.RoutedTests {
-		query += " INDEXED BY turnout_links_routed_tests"
+	if f.Tests != store.NoTests {
+		where.add(true, fmt.Sprint("tests >= ", f.Tests)) // only a constant matches an index's own condition
+		query += " INDEXED BY " + testIndexes[f.Tests]
+	} else if f.Owner != nil {
+		query += " INDEXED BY turnout_links_owner"
 	}
 	return collect(ctx, t, scanLink, query+where.clause("domain, slug", f.Limit), where.args...)
+}
+
+func (t *transaction) Count(ctx context.Context, owner string, scope store.Scope) (int, error) {
+	const query = "SELECT count(*) FROM turnout_links WHERE owner = ?"
+	if scope == nil {
+		return first[int](ctx, t, query, owner)
+	}
+	return first[int](ctx, t, query+" AND domain IN (SELECT value FROM json_each(?))", owner, jsonList(scope))
 }
 
 func scanStored(r row) (link origin.Stored, err error) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
+	driver "modernc.org/sqlite"
 
 	"github.com/turnout-edge/turnout/internal/origin/store"
 )
@@ -29,6 +30,8 @@ const (
 	// readConnections is more than the backups and plans that run at once, which hold one each.
 	readConnections = 16
 	lockRetry       = 20 * time.Millisecond
+	// slowOpen is how long a start may take before the log says why.
+	slowOpen = 2 * time.Second
 )
 
 // Store is a store.Store in SQLite.
@@ -39,6 +42,7 @@ type Store struct {
 	// processes is a database of its own, so that a poll need not wait for a long write.
 	processes *sql.DB
 	lookup    *sql.Stmt
+	files     openFiles
 	opened    []io.Closer
 	log       *slog.Logger
 }
@@ -53,8 +57,15 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 	}
 	s := &Store{log: log}
 	s.Feed = store.NewFeed(feedTables{s}, log)
+	telling := time.AfterFunc(slowOpen, func() {
+		log.Warn("waiting for the database: another process has it locked, or its tables are being migrated", "path", path)
+	})
+	defer telling.Stop()
 	if err := s.open(ctx, path); err != nil {
 		s.Close()
+		if isDiskFailure(err) {
+			err = fmt.Errorf("%w; a start needs a little room (%w)", store.ErrDisk, err)
+		}
 		return nil, fmt.Errorf("the database %s: %w", path, err)
 	}
 	return s, nil
@@ -109,6 +120,9 @@ func (s *Store) connect(ctx context.Context, path string) (err error) {
 	if err := migrate(ctx, s.writer); err != nil {
 		return err
 	}
+	if s.files, err = noteFiles(path, path+"-wal"); err != nil {
+		return err
+	}
 	if s.readers, err = s.pool(path, readConnections, "_query_only=1"); err != nil {
 		return err
 	}
@@ -123,15 +137,19 @@ func (s *Store) connect(ctx context.Context, path string) (err error) {
 }
 
 func (s *Store) pool(path string, connections int, settings string) (*sql.DB, error) {
-	db, err := sql.Open("sqlite", dataSource(path, settings))
+	connector, err := driver.NewConnector(dataSource(path, settings))
 	if err != nil {
 		return nil, err
 	}
+	db := sql.OpenDB(checkedConnector{connector, s.Intact})
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	s.opened = append(s.opened, db)
 	return db, nil
 }
+
+// Intact implements store.Store.
+func (s *Store) Intact() error { return s.files.intact() }
 
 func migrate(ctx context.Context, db *sql.DB) error {
 	files, err := fs.Sub(migrations, "migrations")

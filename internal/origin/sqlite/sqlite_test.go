@@ -1,11 +1,15 @@
 package sqlite
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -92,8 +96,8 @@ func TestAFullDiskFailsOnlyTheWrite(t *testing.T) {
 	large.Spec = fmt.Appendf(nil, `{"title": %q}`, strings.Repeat("x", 1<<20))
 	must(s.writer.Exec("PRAGMA max_page_count = 64"))
 	err := s.Write(t.Context(), func(tx store.Tx) error {
-		_, err := tx.Apply(t.Context(), store.Note{}, []store.Edit{{After: storetest.Link("", "small")}, {After: large}})
-		return err
+		edits := []store.Edit{{After: storetest.Link("", "small")}, {After: large}}
+		return tx.Apply(t.Context(), store.Note{}, slices.Chunk(edits, 1))
 	})
 	if !errors.Is(err, store.ErrDisk) {
 		t.Fatalf("got %v, want %v", err, store.ErrDisk)
@@ -130,5 +134,54 @@ func TestWhatIsNotADatabaseIsRefusedAndUnchanged(t *testing.T) {
 	}
 	if got := string(must(os.ReadFile(links))); got != text {
 		t.Errorf("the file now holds %q", got)
+	}
+}
+
+func TestAReleasedDatabaseOpensWithItsMarks(t *testing.T) {
+	path := newPath(t)
+	if err := os.WriteFile(path, nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	db := must(sql.Open("sqlite", dataSource(path, "")))
+	must(db.Exec(string(must(os.ReadFile("testdata/schema-1.sql")))))
+	db.Close()
+	storetest.CheckReleased(t, openStore(t, path))
+	if mode := must(os.Stat(path)).Mode().Perm(); mode != 0o600 && runtime.GOOS != "windows" {
+		t.Errorf("a copy that anyone could read still has the mode %o", mode)
+	}
+}
+
+func TestWaitingForAnotherProcessIsToldOf(t *testing.T) {
+	path := newPath(t)
+	first, second := openStore(t, path), openStore(t, path)
+	_ = first.Write(t.Context(), func(store.Tx) error {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		if err := second.Write(ctx, func(store.Tx) error { return nil }); !errors.Is(err, store.ErrBusy) {
+			t.Errorf("got %v, want %v", err, store.ErrBusy)
+		}
+		return nil
+	})
+}
+
+// cancelOnWrite ends a context at the first line of a log.
+type cancelOnWrite context.CancelCauseFunc
+
+func (c cancelOnWrite) Write(line []byte) (int, error) {
+	c(errors.New(string(line)))
+	return len(line), nil
+}
+
+func TestAStartOnALockedFileSaysSo(t *testing.T) {
+	t.Parallel()
+	path := newPath(t)
+	openStore(t, path).Close()
+	locker := must(sql.Open("sqlite", dataSource(path, "_txlock=exclusive")))
+	defer locker.Close()
+	defer must(locker.Begin()).Rollback() //nolint:errcheck // it only held the lock
+	ctx, cancel := context.WithCancelCause(t.Context())
+	_, err := Open(ctx, Scheme+path, slog.New(slog.NewTextHandler(cancelOnWrite(cancel), nil)))
+	if logged := fmt.Sprint(context.Cause(ctx)); err == nil || !strings.Contains(logged, "another process has it locked") {
+		t.Errorf("got %v, after the log said %q", err, logged)
 	}
 }

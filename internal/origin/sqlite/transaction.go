@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	driver "modernc.org/sqlite"
@@ -39,7 +40,17 @@ func (s *Store) Write(ctx context.Context, job func(store.Tx) error) error {
 }
 
 func (s *Store) write(ctx context.Context, job func(*transaction) error) error {
-	err := transact(ctx, s.writer, job)
+	began := false
+	err := transact(ctx, s.writer, func(t *transaction) error {
+		began = true
+		if err := job(t); err != nil {
+			return err
+		}
+		return s.Intact()
+	})
+	if !began && ctx.Err() != nil {
+		return fmt.Errorf("%w: %w", store.ErrBusy, err)
+	}
 	if !isDiskFailure(err) {
 		return err
 	}
@@ -53,7 +64,7 @@ func (s *Store) write(ctx context.Context, job func(*transaction) error) error {
 func isDiskFailure(err error) bool {
 	failure, ok := errors.AsType[*driver.Error](err)
 	if !ok {
-		return false
+		return errors.Is(err, syscall.ENOSPC)
 	}
 	code := failure.Code() & 0xff // the other bits give details
 	return code == codeFull || code == codeIOError
@@ -176,7 +187,7 @@ func (f *filter) clause(order string, limit int) string {
 }
 
 // jsonList is how a list is stored, and passed to json_each.
-func jsonList[T string | int64](items []T) string {
+func jsonList[T string | int64 | [2]string](items []T) string {
 	text, _ := json.Marshal(items) // texts and numbers always encode
 	return string(text)
 }

@@ -1,61 +1,56 @@
 package sqlite
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"iter"
 
 	"github.com/turnout-edge/turnout/internal/origin/store"
-	"github.com/turnout-edge/turnout/origin"
 )
 
-func (t *transaction) Apply(
-	ctx context.Context,
-	note store.Note,
-	edits []store.Edit,
-) (map[origin.Key]origin.Snapshot, error) {
-	t.head.Revision++
-	delta := store.NewDelta(edits, t.head.Revision)
-	if err := t.keepHistory(ctx, note, delta); err != nil {
-		return nil, err
+func (t *transaction) Apply(ctx context.Context, note store.Note, batches iter.Seq[[]store.Edit]) error {
+	return store.Apply(ctx, t, t.head.Revision+1, note, batches)
+}
+
+func (t *transaction) Store(ctx context.Context, delta store.Delta) error {
+	if err := t.keepHistory(ctx, delta); err != nil {
+		return err
 	}
-	if err := t.replaceNames(ctx, delta.RemovedNames, delta.AddedNames); err != nil {
-		return nil, err
+	if err := t.addNames(ctx, delta.AddedNames); err != nil {
+		return err
 	}
 	if err := t.replaceLinks(ctx, delta.RemovedLinks, delta.AddedLinks); err != nil {
-		return nil, err
+		return err
 	}
-	// In the order of the indexes, each page of the file is visited once.
-	keys := slices.SortedFunc(maps.Keys(delta.Keys), func(a, b origin.Key) int {
-		return cmp.Or(cmp.Compare(a.Domain, b.Domain), cmp.Compare(a.Slug, b.Slug))
-	})
-	snapshots, err := t.Snapshots(ctx, keys)
-	if err != nil {
-		return nil, err
+	return t.announce(ctx, delta)
+}
+
+func (t *transaction) Conclude(ctx context.Context, revision store.Revision) error {
+	t.head.Revision = revision.Number
+	if err := t.keepRevision(ctx, revision); err != nil {
+		return err
 	}
-	for _, key := range keys {
-		if err := t.announce(ctx, key, delta.Keys[key], len(snapshots[key].Links) == 0); err != nil {
-			return nil, err
-		}
-	}
-	for domain := range delta.Counts {
+	for domain := range revision.Counts {
 		if err := t.listDomain(ctx, domain); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return snapshots, t.exec(ctx, "UPDATE turnout_head SET revision = ?, domains_revision = ?",
+	return t.exec(ctx, "UPDATE turnout_head SET revision = ?, domains_revision = ?",
 		t.head.Revision, t.head.DomainsRevision)
 }
 
-func (t *transaction) replaceNames(ctx context.Context, removed, added []store.Name) error {
-	const named = " FROM turnout_names WHERE domain = ? AND key = ? AND name = ?"
-	for _, name := range removed {
+const named = " FROM turnout_names WHERE domain = ? AND key = ? AND name = ?"
+
+func (t *transaction) RemoveNames(ctx context.Context, names []store.Name) error {
+	for _, name := range names {
 		if err := t.exec(ctx, "DELETE"+named, name.Key.Domain, name.Key.Slug, name.Written); err != nil {
 			return err
 		}
 	}
-	for _, name := range added {
+	return nil
+}
+
+func (t *transaction) addNames(ctx context.Context, names []store.Name) error {
+	for _, name := range names {
 		inserted, err := t.count(ctx, "INSERT INTO turnout_names VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
 			name.Key.Domain, name.Key.Slug, name.Written, name.LinkSlug)
 		if err != nil {
@@ -74,15 +69,13 @@ func (t *transaction) replaceNames(ctx context.Context, removed, added []store.N
 }
 
 func (t *transaction) replaceLinks(ctx context.Context, removed []store.ID, written []*store.Link) error {
-	for _, id := range removed {
-		if err := t.exec(ctx, "DELETE FROM turnout_links WHERE domain = ? AND slug = ?", id.Domain, id.Slug); err != nil {
-			return err
-		}
+	if err := t.exec(ctx, "DELETE FROM turnout_links"+withGivenIDs, jsonIDs(removed)); err != nil {
+		return err
 	}
 	for _, l := range written {
-		err := t.exec(ctx, "INSERT INTO turnout_links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		err := t.exec(ctx, "INSERT INTO turnout_links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 			l.Domain, l.Slug, l.Digest, jsonList(l.Aliases), l.Prewarm, l.Owner, l.Revision, l.UpdatedAt.UnixMicro(),
-			l.EditedBy, string(l.Spec))
+			l.EditedBy, string(l.Spec), l.Tests)
 		if err != nil {
 			return err
 		}
@@ -90,10 +83,19 @@ func (t *transaction) replaceLinks(ctx context.Context, removed []store.ID, writ
 	return nil
 }
 
-// announce puts a key in the feed.
-func (t *transaction) announce(ctx context.Context, key origin.Key, warm, gone bool) error {
-	return t.exec(ctx, "REPLACE INTO turnout_changes VALUES (?, ?, ?, ?, CASE WHEN ? THEN ? END)",
-		key.Domain, key.Slug, t.head.Revision, warm, gone, ago(0))
+// announce puts the keys in the feed. An earlier batch of the revision may have put one there already.
+func (t *transaction) announce(ctx context.Context, delta store.Delta) error {
+	for key, warm := range delta.Keys {
+		err := t.exec(ctx, `
+			INSERT INTO turnout_changes
+			VALUES (?1, ?2, ?3, ?4, iif(EXISTS (SELECT 1 FROM turnout_names WHERE domain = ?1 AND key = ?2), NULL, ?5))
+			ON CONFLICT DO UPDATE SET warm = ?4 OR warm AND revision = ?3, revision = ?3, deleted_at = excluded.deleted_at`,
+			key.Domain, key.Slug, delta.Revision, warm, ago(0))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // listDomain keeps a domain in turnout_domains for as long as it has links.

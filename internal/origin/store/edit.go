@@ -2,6 +2,8 @@ package store
 
 import (
 	"cmp"
+	"context"
+	"iter"
 	"slices"
 
 	"github.com/turnout-edge/turnout/internal/origin/api"
@@ -39,51 +41,80 @@ func (e Edit) Count(counts *api.Counts) {
 	}
 }
 
-// Delta is what a store removes and then adds, to make some edits.
+// renames reports whether the link's slug and aliases differ afterwards.
+func (e Edit) renames() bool {
+	return e.Before == nil || e.After == nil || !slices.Equal(e.Before.Aliases, e.After.Aliases)
+}
+
+// EditTables is what Apply needs of a database.
+type EditTables interface {
+	RemoveNames(ctx context.Context, names []Name) error
+	// Store keeps the history, adds the names, replaces the links and updates the feed, in that order.
+	Store(ctx context.Context, delta Delta) error
+	// Conclude records the revision, and brings the domains that it touched and the head up to date.
+	Conclude(ctx context.Context, revision Revision) error
+}
+
+// Apply is Tx.Apply for any database. All old names go first, so that a name can pass
+// from one link to another whatever their order.
+func Apply(ctx context.Context, tables EditTables, number int64, note Note, batches iter.Seq[[]Edit]) error {
+	revision := Revision{Number: number, Note: note, Counts: map[string]api.Counts{}}
+	for edits := range batches {
+		var removed []Name
+		for _, edit := range edits {
+			counts := revision.Counts[edit.ID().Domain]
+			edit.Count(&counts)
+			revision.Counts[edit.ID().Domain] = counts
+			if edit.renames() {
+				removed = append(removed, edit.Before.Names()...)
+			}
+		}
+		if err := tables.RemoveNames(ctx, removed); err != nil {
+			return err
+		}
+	}
+	for edits := range batches {
+		if err := tables.Store(ctx, newDelta(edits, number)); err != nil {
+			return err
+		}
+	}
+	return tables.Conclude(ctx, revision)
+}
+
+// Delta is what a store removes and then adds, to make a batch of edits.
 type Delta struct {
-	RemovedNames, AddedNames []Name
-	RemovedLinks             []ID
-	AddedLinks               []*Link
+	Revision     int64
+	AddedNames   []Name
+	RemovedLinks []ID
+	AddedLinks   []*Link
 	// History has the changes to keep. The store adds the spec of each Before.
 	History []api.Change
-	// Counts has an entry for each domain that the edits touch.
-	Counts map[string]api.Counts
 	// Keys has every key that goes into the feed, and says whether POPs should load it.
 	Keys map[origin.Key]bool
 }
 
-// NewDelta works out the Delta of some edits, and sets the revision in each After.
-func NewDelta(edits []Edit, revision int64) Delta {
-	d := Delta{Keys: make(map[origin.Key]bool, len(edits)), Counts: map[string]api.Counts{}}
+func newDelta(edits []Edit, revision int64) Delta {
+	d := Delta{Revision: revision, Keys: make(map[origin.Key]bool, len(edits))}
 	for _, edit := range edits {
-		d.record(edit)
-		before := edit.Before.Names()
-		after := edit.After.Names()
-		if !slices.Equal(before, after) {
-			d.RemovedNames = append(d.RemovedNames, before...)
-			d.AddedNames = append(d.AddedNames, after...)
+		if edit.Alters() {
+			d.History = append(d.History, edit.Change())
 		}
 		if edit.Before != nil {
 			d.RemovedLinks = append(d.RemovedLinks, edit.Before.ID)
-			d.touch(before, false)
+			d.touch(edit.Before.Names(), false)
 		}
-		if edit.After != nil {
-			edit.After.Revision = revision
-			d.AddedLinks = append(d.AddedLinks, edit.After)
-			d.touch(after, edit.Warm || edit.After.Prewarm)
+		if edit.After == nil {
+			continue
 		}
+		names := edit.After.Names()
+		if edit.renames() {
+			d.AddedNames = append(d.AddedNames, names...)
+		}
+		edit.After.Revision = revision
+		d.AddedLinks = append(d.AddedLinks, edit.After)
+		d.touch(names, edit.Warm || edit.After.Prewarm)
 	}
 	return d
-}
-
-func (d *Delta) record(edit Edit) {
-	domain := edit.ID().Domain
-	counts := d.Counts[domain]
-	edit.Count(&counts)
-	d.Counts[domain] = counts
-	if edit.Alters() {
-		d.History = append(d.History, edit.Change())
-	}
 }
 
 func (d *Delta) touch(names []Name, warm bool) {

@@ -57,7 +57,9 @@ type Change struct {
 // HistoryFilter selects changes. Its zero value selects all, without specs.
 type HistoryFilter struct {
 	Revision, Below int64
-	Link            *ID
+	// After leaves out the links up to that one. It is for the pages of one revision.
+	After ID
+	Link  *ID
 	// Owner selects the links that it had before or after.
 	Owner string
 	Scope Scope

@@ -22,8 +22,31 @@ type Link struct {
 	UpdatedAt time.Time
 	// EditedBy is the token that wrote this content through the API, or "" if an apply did.
 	EditedBy string
+	Tests    Tests
 	// Spec is a rules.Spec as JSON. A store keeps its bytes, since Digest is theirs.
 	Spec []byte
+}
+
+// Tests says how far a link's tests reach. Its numbers are stored.
+type Tests int16
+
+// Each of these includes the one before.
+const (
+	NoTests Tests = iota
+	AnyTests
+	// RoutedTests name a host or a path, so another link may answer them.
+	RoutedTests
+)
+
+// TestsOf returns the Tests of a link.
+func TestsOf(spec *rules.Spec) (tests Tests) {
+	for _, test := range spec.Tests {
+		if test.Request.Host != "" || test.Request.Path != "" {
+			return RoutedTests
+		}
+		tests = AnyTests
+	}
+	return tests
 }
 
 // Name is a link's slug, or one of its aliases.

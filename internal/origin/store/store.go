@@ -5,11 +5,13 @@ package store
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/origin"
 )
 
@@ -35,8 +37,14 @@ const (
 	AnswersKept = 24 * time.Hour
 )
 
-// ErrDisk is wrapped by the error of a write that the disk did not take.
-var ErrDisk = errors.New("the origin cannot write to its disk, which may be full")
+// The failures that a caller may be told of. A store wraps them.
+var (
+	ErrDisk = errors.New("the origin cannot write to its disk, which may be full")
+	// ErrBusy is for a write whose context ended before its turn came.
+	ErrBusy = errors.New("another process is in the middle of a long write to the database; nothing was stored")
+	ErrGone = errors.New("the database's file was deleted or replaced while it was open, so nothing can be stored; " +
+		"save the links with export --backup, then restart and restore them")
+)
 
 // Store holds an origin's links, their history, the feed of their changes, and how
 // far each serve process has read that feed. It is safe for concurrent use.
@@ -46,6 +54,8 @@ type Store interface {
 
 	// Head returns the newest revision, or 0 before the first write.
 	Head(ctx context.Context) (int64, error)
+	// Intact returns ErrGone if what is written would be lost at the next start. Reads may still work.
+	Intact() error
 	// LastChange returns the revision that last changed or deleted a key, or 0.
 	LastChange(ctx context.Context, key origin.Key) (int64, error)
 	// Report records how far a process has read the feed, and what it understands.
@@ -66,12 +76,18 @@ type Store interface {
 
 // Reader is the store at one revision.
 type Reader interface {
-	// Revision returns that revision.
-	Revision() int64
+	// Head returns that revision, and its epoch.
+	Head() Head
 	// Links returns those of the links that exist. Without specs, their Spec is nil.
 	Links(ctx context.Context, ids []ID, specs bool) (map[ID]*Link, error)
 	// List returns links in the byte order of domain and slug.
 	List(ctx context.Context, filter Filter) ([]Link, error)
+	// Count returns how many links an owner has in a scope.
+	Count(ctx context.Context, owner string, scope Scope) (int, error)
+	// Marks returns the marks of those of the links that have one.
+	Marks(ctx context.Context, ids []ID) (map[ID]*api.Mark, error)
+	// ListMarks returns marks in the order of List.
+	ListMarks(ctx context.Context, filter MarkFilter) ([]Mark, error)
 	// Snapshots returns what each of the keys holds, even if that is nothing.
 	Snapshots(ctx context.Context, keys []origin.Key) (map[origin.Key]origin.Snapshot, error)
 	// HasDomain reports whether a domain has links.
@@ -85,11 +101,14 @@ type Reader interface {
 // Tx is a write in progress. Its reads see its own edits, which nobody else does yet.
 type Tx interface {
 	Reader
-	// Apply makes the edits as one new revision, which it sets in each After, and
-	// keeps what they replace. It returns what each key that they touch now holds.
+	// Apply makes the edits as one new revision, which it sets in each After, and keeps
+	// what they replace. It goes through the batches twice, and holds one at a time.
 	// If two links would share a slug or alias, the error is a ClashError. After
 	// any error the job must fail.
-	Apply(ctx context.Context, note Note, edits []Edit) (map[origin.Key]origin.Snapshot, error)
+	Apply(ctx context.Context, note Note, batches iter.Seq[[]Edit]) error
+	// SetMarks adds or replaces marks, and ClearMarks removes them. Neither makes a revision.
+	SetMarks(ctx context.Context, marks []Mark) error
+	ClearMarks(ctx context.Context, ids []ID) error
 	// Answer returns what Remember stored under a key, or nil.
 	Answer(ctx context.Context, key string) ([]byte, error)
 	// Remember stores an answer under a key that has none.
@@ -106,24 +125,12 @@ func (s Scope) Has(domain string) bool { return s == nil || slices.Contains(s, d
 type Filter struct {
 	Scope Scope
 	Owner *string
+	// Tests selects the links with at least these.
 	Tests Tests
 	After ID
 	Limit int
 	Specs bool
 }
-
-// Tests selects links by their tests, which a store tells from the text of the spec.
-// It may select a few more.
-type Tests int
-
-// The selections.
-const (
-	// AnyTests are in the specs that hold `"tests":[`.
-	AnyTests Tests = iota + 1
-	// RoutedTests name a host or a path. They are in the specs that hold
-	// `"request":{"host"` or `"request":{"path"`.
-	RoutedTests
-)
 
 // Process is a serve process, as it last reported.
 type Process struct {

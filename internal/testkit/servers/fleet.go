@@ -17,7 +17,7 @@ import (
 // The tokens of a Fleet.
 const (
 	Token     = "test-write-token"
-	ReadToken = "test-read-token"
+	ReadToken = "test-read-only-token"
 )
 
 // Fleet is an origin with its database, to which POPs can be added.

@@ -3,6 +3,7 @@ package storetest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,8 +14,7 @@ import (
 func applyNoted(t *testing.T, s store.Store, note store.Note, edits ...store.Edit) {
 	t.Helper()
 	equal(t, "the error", s.Write(t.Context(), func(tx store.Tx) error {
-		_, err := tx.Apply(t.Context(), note, edits)
-		return err
+		return tx.Apply(t.Context(), note, slices.Chunk(edits, 1))
 	}), nil)
 }
 
@@ -93,8 +93,9 @@ func history(t *testing.T, db Database) {
 		"4 a,2 a,1 a,1 go.example.com/a,": {},
 		"1 a,1 go.example.com/a,":         {Revision: 1},
 		"2 a,1 a,":                        {Below: 4, Limit: 2},
+		"1 go.example.com/a,":             {Revision: 1, After: first.ID},
 		"4 a,2 a,":                        {Owner: "other"},
-		"1 go.example.com/a,":             {Scope: store.Scope{host}},
+		"1 a,":                            {Scope: store.Scope{""}, Below: 2},
 	} {
 		got := ""
 		for _, c := range changesIn(t, s, filter) {
@@ -144,4 +145,28 @@ func answers(t *testing.T, db Database) {
 	db.Age(store.AnswersKept + time.Minute)
 	prune(t, s)
 	equal(t, "an old answer", recall("kept"), nil)
+}
+
+func marks(t *testing.T, db Database) {
+	s := db.Open()
+	made := time.Date(2026, 3, 1, 12, 0, 0, 123456000, time.UTC)
+	mark := func(domain, slug, owner string) store.Mark {
+		return store.Mark{ID: store.ID{Domain: domain, Slug: slug}, Mark: api.Mark{Owner: owner, Author: "ann", Time: made}}
+	}
+	a, b, c := mark("", "a", "files"), mark(host, "b", "other"), mark(host, "c", "files")
+	equal(t, "the error", s.Write(t.Context(), func(tx store.Tx) error {
+		return errors.Join(tx.SetMarks(t.Context(), []store.Mark{mark("", "a", "replaced"), mark("", "gone", "files")}),
+			tx.SetMarks(t.Context(), []store.Mark{c, b, a}), tx.ClearMarks(t.Context(), []store.ID{{Slug: "gone"}}))
+	}), nil)
+	prune(t, s)
+	list := func(filter store.MarkFilter) []store.Mark {
+		return read(t, s, func(view store.Reader) ([]store.Mark, error) { return view.ListMarks(t.Context(), filter) })
+	}
+	equal(t, "all", list(store.MarkFilter{}), []store.Mark{a, b, c})
+	equal(t, "a page", list(store.MarkFilter{After: a.ID, Limit: 1}), []store.Mark{b})
+	equal(t, "an owner's in a scope", list(store.MarkFilter{Owner: "files", Scope: store.Scope{host}}), []store.Mark{c})
+	equal(t, "by id", read(t, s, func(view store.Reader) (map[store.ID]*api.Mark, error) {
+		return view.Marks(t.Context(), []store.ID{b.ID, {Slug: "b"}})
+	}), map[store.ID]*api.Mark{b.ID: &b.Mark})
+	equal(t, "the head", must(s.Head(t.Context())), 0)
 }

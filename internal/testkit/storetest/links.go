@@ -1,11 +1,13 @@
 package storetest
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
@@ -60,6 +62,10 @@ func lists(t *testing.T, db Database) {
 		[]store.ID{lower.ID, hosted.ID})
 	equal(t, "past a scope's end", list(store.Filter{Scope: both, After: hosted.ID}), nil)
 	equal(t, "in an empty scope", list(store.Filter{Scope: store.Scope{}}), nil)
+	count := func(scope store.Scope) int {
+		return read(t, s, func(view store.Reader) (int, error) { return view.Count(t.Context(), "test", scope) })
+	}
+	equal(t, "an owner's count, in all and in a scope", []int{count(nil), count(store.Scope{host})}, []int{2, 1})
 	equal(t, "a spec", listLinks(t, s, store.Filter{Specs: true})[0].Spec, upper.Spec)
 	equal(t, "no spec", listLinks(t, s, store.Filter{})[0].Spec, nil)
 }
@@ -79,7 +85,7 @@ func listsByTests(t *testing.T, db Database) {
 	s := db.Open()
 	tested := func(slug string, request rules.TestRequest) store.ID {
 		link := Link("", slug)
-		link.Spec = must(json.Marshal(rules.Spec{Tests: []rules.Test{{Request: request}}}))
+		link.Tests = store.TestsOf(&rules.Spec{Tests: []rules.Test{{Request: request}}})
 		Apply(t, s, store.Edit{After: link})
 		return link.ID
 	}
@@ -98,7 +104,7 @@ func readsAreSnapshots(t *testing.T, db Database) {
 	links := read(t, s, func(view store.Reader) ([]store.Link, error) {
 		Apply(t, s, store.Edit{Before: first}, store.Edit{After: Link("", "second")})
 		key := origin.Key{Slug: "first"}
-		equal(t, "the revision", view.Revision(), 1)
+		equal(t, "the revision", view.Head().Revision, 1)
 		equal(t, "links under the key", len(must(view.Snapshots(t.Context(), []origin.Key{key}))[key].Links), 1)
 		return view.List(t.Context(), store.Filter{})
 	})
@@ -144,6 +150,40 @@ func clashes(t *testing.T, db Database) {
 	equal(t, "the head", must(s.Head(t.Context())), 2)
 }
 
+func batches(t *testing.T, db Database) {
+	s := db.Open()
+	epoch := Follow(t, s, "", 0).Epoch
+	giver := Link(host, "giver", "shared")
+	Apply(t, s, store.Edit{After: giver})
+	// Each edit is a batch, and the name is taken before it is given up.
+	applyNoted(t, s, store.Note{Time: time.Now()},
+		store.Edit{After: Link(host, "taker", "shared"), Warm: true}, store.Edit{Before: giver})
+	db.Age(store.DeletionsKept + time.Hour)
+	prune(t, s)
+	equal(t, "the keys that exist and are to be loaded", Follow(t, s, epoch, 1).Warm,
+		[]origin.Key{{Domain: host, Slug: "shared"}, {Domain: host, Slug: "taker"}})
+	equal(t, "the counts", revisionsIn(t, s, store.RevisionFilter{})[0].Counts,
+		map[string]api.Counts{host: {Added: 1, Deleted: 1}})
+}
+
+// CheckReleased checks a database that a release filled with the links of testdata, before there were marks.
+func CheckReleased(t *testing.T, s store.Store) {
+	var marked []string
+	for _, mark := range read(t, s, func(view store.Reader) ([]store.Mark, error) {
+		return view.ListMarks(t.Context(), store.MarkFilter{Owner: "files"})
+	}) {
+		marked = append(marked, fmt.Sprint(mark.Slug, " ", mark.Author, " ", mark.Time.Year()))
+	}
+	equal(t, "the marks", marked,
+		[]string{"deleted support 2026", "edited support 2026", "remade support 2026", "reverted support 2026"})
+	app, routed := store.ID{Domain: host, Slug: "App"}, store.ID{Domain: host, Slug: "routed"}
+	equal(t, "any tests", listIDs(t, s, store.Filter{Tests: store.AnyTests}), []store.ID{app, routed})
+	equal(t, "routed tests", listIDs(t, s, store.Filter{Tests: store.RoutedTests}), []store.ID{routed})
+	equal(t, "links", len(listIDs(t, s, store.Filter{})), 7)
+	equal(t, "revisions", len(revisionsIn(t, s, store.RevisionFilter{})), 13)
+	Apply(t, s, store.Edit{After: Link("", "new")})
+}
+
 func isolation(t *testing.T, db Database) {
 	s := db.Open()
 	ctx := t.Context()
@@ -164,11 +204,11 @@ func isolation(t *testing.T, db Database) {
 			key: {Epoch: epoch, AsOf: 1, Links: []origin.Stored{{Slug: link.Slug, Spec: link.Spec}}},
 		}
 		equal(t, "the domain before", must(tx.HasDomain(ctx, host)), false)
-		equal(t, "what Apply returns", must(tx.Apply(ctx, store.Note{Time: time.Now()}, []store.Edit{{After: link}})), want)
+		equal(t, "the error", tx.Apply(ctx, store.Note{Time: time.Now()}, slices.Chunk([]store.Edit{{After: link}}, 1)), nil)
 		equal(t, "snapshots inside", must(tx.Snapshots(ctx, []origin.Key{key})), want)
 		equal(t, "links inside", len(must(tx.Links(ctx, []store.ID{link.ID}, false))), 1)
 		equal(t, "the domain inside", must(tx.HasDomain(ctx, host)), true)
-		equal(t, "the revision inside", tx.Revision(), 1)
+		equal(t, "the revision inside", tx.Head().Revision, 1)
 		unseen()
 		equal(t, "a report during the write", s.Report(ctx, origin.Poll{Process: "p"}, ""), nil)
 		return failure

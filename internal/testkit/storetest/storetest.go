@@ -3,6 +3,7 @@ package storetest
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -41,6 +42,8 @@ func Run(t *testing.T, empty func(*testing.T) Database) {
 		{"revisions keep their notes and counts", revisions},
 		{"history keeps what was replaced", history},
 		{"old history is trimmed, and links stay", trimming},
+		{"a revision may come in batches", batches},
+		{"marks are kept apart from links and history", marks},
 		{"answers are remembered for a time", answers},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, empty(t)) })
@@ -62,8 +65,7 @@ func Apply(t *testing.T, s store.Store, edits ...store.Edit) {
 
 func tryApply(t *testing.T, s store.Store, edits ...store.Edit) error {
 	return s.Write(t.Context(), func(tx store.Tx) error {
-		_, err := tx.Apply(t.Context(), store.Note{Time: time.Now()}, edits)
-		return err
+		return tx.Apply(t.Context(), store.Note{Time: time.Now()}, slices.Chunk(edits, 1000))
 	})
 }
 

@@ -49,3 +49,12 @@ func Resident(pid int) (largest int) {
 	}
 	return largest
 }
+
+// PeakResident returns the most resident bytes that a process has had since the last call.
+func PeakResident(pid int) (bytes int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, _ = fmt.Sscan(rest, &bytes)
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", pid), []byte("5"), 0)
+	return bytes << 10
+}
