@@ -6,13 +6,14 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /turnout ./cmd/turnout && mkdir /data
+RUN CGO_ENABLED=0 go build -trimpath -o /turnout ./cmd/turnout && mkdir /data /scratch
 
 # The binary holds its own time zones and country database.
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /turnout /turnout
 COPY --from=build --chown=65532:65532 /data /data
+COPY --from=build --chown=65532:65532 /scratch /tmp
 USER 65532:65532
 WORKDIR /data
 VOLUME /data

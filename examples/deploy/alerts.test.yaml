@@ -250,6 +250,38 @@ tests:
           - exp_labels: {instance: a, domain: bad.test, severity: critical}
             exp_annotations: {summary: a has a certificate for bad.test with under 7 days left}
 
+  - name: a certificate that lives six days, only once its renewal is late
+    interval: 1m
+    input_series:
+      - series: turnout_certificate_start_timestamp_seconds{instance="a", domain="fresh.test"}
+        values: 0x20
+      - series: turnout_certificate_expiry_timestamp_seconds{instance="a", domain="fresh.test"}
+        values: 518400x20
+      - series: turnout_certificate_start_timestamp_seconds{instance="a", domain="late.test"}
+        values: -432000x20
+      - series: turnout_certificate_expiry_timestamp_seconds{instance="a", domain="late.test"}
+        values: 86400x20
+    alert_rule_test:
+      - alertname: TurnoutCertificateExpiring
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {instance: a, domain: late.test, severity: critical}
+            exp_annotations: {summary: a has a certificate for late.test with under 7 days left}
+
+  - name: orders that keep failing, not one that works at the second try
+    interval: 1m
+    input_series:
+      - series: turnout_certificate_failed_orders{instance="a", domain="bad.test"}
+        values: 1x2 2x12
+      - series: turnout_certificate_failed_orders{instance="a", domain="mended.test"}
+        values: 1x2 stale
+    alert_rule_test:
+      - alertname: TurnoutCertificateOrderFailing
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {instance: a, domain: bad.test, severity: warning}
+            exp_annotations: {summary: a cannot get a certificate for bad.test}
+
   - name: a refused connection
     interval: 1m
     input_series:

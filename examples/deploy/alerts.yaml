@@ -90,11 +90,22 @@ groups:
 
       # Renewal begins with a third of a certificate's life left, so for one of 45 days it has failed for a week.
       - alert: TurnoutCertificateExpiring
-        expr: turnout_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+        # A short-lived certificate is renewed when a third of its life is left, so it has until a quarter is.
+        expr: |
+          turnout_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+          unless turnout_certificate_expiry_timestamp_seconds - time()
+            > (turnout_certificate_expiry_timestamp_seconds - turnout_certificate_start_timestamp_seconds) / 4
         for: 15m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has a certificate for {{ $labels.domain }} with under 7 days left"
+
+      - alert: TurnoutCertificateOrderFailing
+        expr: turnout_certificate_failed_orders > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot get a certificate for {{ $labels.domain }}"
 
       - alert: TurnoutConnectionsRefused
         expr: increase(turnout_connections_refused_total[5m]) > 0

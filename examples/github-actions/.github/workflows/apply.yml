@@ -9,6 +9,12 @@ on:
   push:
     branches: [main]
     paths: ["links/**"]
+  # An apply stops at a mass delete, and at a link that the API or a revert has changed.
+  # If that is meant, run the workflow by hand, which allows it once.
+  workflow_dispatch:
+    inputs:
+      max_deletes: {description: Allow this many links to be deleted}
+      overwrite: {description: Undo the API's change to this link (HOST/SLUG)}
 
 permissions:
   contents: read
@@ -17,7 +23,6 @@ concurrency: apply-${{ github.ref }} # one apply at a time
 
 env:
   TURNOUT_ORIGIN: ${{ vars.TURNOUT_ORIGIN }}
-  MAX_DELETES: 20 # raise it in the pull request that means to delete more
   MIN_POPS: 1 # set it to the number of your POPs
 
 jobs:
@@ -51,10 +56,10 @@ jobs:
       - name: Plan
         env:
           TURNOUT_TOKEN: ${{ secrets.TURNOUT_READ_TOKEN }}
-        run: turnout apply --dry-run --prune --max-deletes "$MAX_DELETES" links
+        run: turnout apply --dry-run --prune links
 
   apply:
-    if: github.event_name == 'push'
+    if: github.event_name != 'pull_request'
     runs-on: ubuntu-latest
     environment: production
     steps:
@@ -69,6 +74,9 @@ jobs:
       - name: Apply
         env:
           TURNOUT_TOKEN: ${{ secrets.TURNOUT_TOKEN }}
+          MAX_DELETES: ${{ inputs.max_deletes }}
+          OVERWRITE: ${{ inputs.overwrite }}
         run: >-
-          turnout apply --prune --max-deletes "$MAX_DELETES" --wait --min-pops "$MIN_POPS"
+          turnout apply --prune --wait --min-pops "$MIN_POPS"
+          ${MAX_DELETES:+--max-deletes="$MAX_DELETES"} ${OVERWRITE:+--overwrite="$OVERWRITE"}
           --message "$(git log -1 --format='%h %an: %s')" links
