@@ -106,6 +106,7 @@ func (m *match) begin(links Finder, host, path string) {
 	}
 	m.searched = false
 	m.hostSearched = false
+	m.patterns.prepared = false
 	m.unknown = nil
 	m.fallbacks = m.domains
 }

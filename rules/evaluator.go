@@ -40,7 +40,8 @@ func (c *Compiler) NewEvaluator() *Evaluator {
 }
 
 // Decide finds the request's link and runs its rules.
-// The Location is valid until the Evaluator is next used.
+// The Location is valid until the Evaluator is next used. The decision is for a server, which asks for
+// a link's password itself: any other program must take Decision.Locked before it sends anything.
 func (e *Evaluator) Decide(links Finder, r *Request) Decision {
 	e.begin(r)
 	e.match.begin(links, r.Host, r.Path)

@@ -96,7 +96,9 @@ type Capture struct{ Name, Value string }
 
 // patternSearch is the memory that matching patterns reuses.
 type patternSearch struct {
-	path     pattern.Path
+	path pattern.Path
+	// prepared says that path is the request's. It is reset only once, so that all domains share its limit on work.
+	prepared bool
 	numbers  []int
 	captures []Capture
 	filled   []byte
@@ -110,7 +112,10 @@ func (m *match) matching(index *patternIndex) iter.Seq[Candidate] {
 			return
 		}
 		s := &m.patterns
-		s.path.Reset(m.path)
+		if !s.prepared {
+			s.path.Reset(m.path)
+			s.prepared = true
+		}
 		if location.Climbs(m.path) {
 			return
 		}

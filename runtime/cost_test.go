@@ -35,7 +35,7 @@ func handlerOf(t testing.TB, links []byte, requests []string) func() {
 		Name: "all", Provider: stdvars.Devices{},
 		Sink: func(context.Context, *Host, string) (clicks.Sink, error) { return discard{}, nil },
 		Origin: func(_ context.Context, h *Host) (origin.Links, error) {
-			return file.Open([]string{folder}, h.Compiler, h.Admit)
+			return file.Open([]string{folder}, h.Compiler, h.Admit, nil)
 		},
 	}}
 	s, err := prepare(t.Context(), plugins, Options{

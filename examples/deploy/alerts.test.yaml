@@ -276,6 +276,7 @@ tests:
       - series: turnout_certificate_failed_orders{instance="a", domain="mended.test"}
         values: 1x2 stale
     alert_rule_test:
+      - {alertname: TurnoutCertificateOrderFailing, eval_time: 9m, exp_alerts: []}
       - alertname: TurnoutCertificateOrderFailing
         eval_time: 11m
         exp_alerts:

@@ -20,9 +20,12 @@ type Links struct {
 var _ origin.Links = (*Links)(nil)
 
 // Open loads the paths. admit says why a link cannot be served here, or returns nil.
-func Open(paths []string, compiler *rules.Compiler, admit func(*rules.Link) error) (*Links, error) {
+// The watcher may be nil.
+func Open(
+	paths []string, compiler *rules.Compiler, admit func(*rules.Link) error, watcher linkfile.Watcher,
+) (*Links, error) {
 	l := &Links{files: &linkfile.Reloader{Paths: paths, Compiler: compiler, Admit: admit}}
-	if err := l.Reload(); err != nil {
+	if err := l.ReloadWith(linkfile.Reload{Watcher: watcher}); err != nil {
 		return nil, err
 	}
 	return l, nil

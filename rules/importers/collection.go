@@ -48,7 +48,10 @@ func newCollection() *collection {
 // reportLoss records, once, something that the import could not carry over.
 func (c *collection) reportLoss(at place, format string, args ...any) {
 	if len(c.losses) == maxLosses {
-		c.failure = cmp.Or(c.failure, fmt.Errorf("over 100,000 things cannot be carried over; the first is %s", c.losses[0]))
+		c.failure = cmp.Or(
+			c.failure,
+			fmt.Errorf("over 100,000 things cannot be carried over; the first is %s", c.losses[0]),
+		)
 		return
 	}
 	loss := Loss{at.file, at.line, strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "; ")}

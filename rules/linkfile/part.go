@@ -85,7 +85,11 @@ func (l Loader) read(f file, limits *patternLimits) *part {
 	} else if f.earlier != nil {
 		r.recall(f.earlier, f.unfinished)
 	} else if bad := firstUnreadable(text); err != nil || bad >= 0 {
-		r.report(r.src, spanAt(text, max(bad, 0)), "this is a control character, or the file is not UTF-8; save it as UTF-8")
+		r.report(
+			r.src,
+			spanAt(text, max(bad, 0)),
+			"this is a control character, or the file is not UTF-8; save it as UTF-8",
+		)
 	} else if past := findLongList(text); past >= 0 {
 		r.report(&source{name: f.name}, spanAt(text, past), longList)
 	} else {

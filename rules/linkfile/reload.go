@@ -86,7 +86,9 @@ func (r *Reloader) readFiles(how Reload) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	finished := func(name string) bool { return how.Watcher == nil || how.Watcher.Status(name).Finished }
+	finished := func(name string) bool {
+		return how.Watcher == nil || how.Watcher.Status(name).Finished || r.loaded == nil && isPipe(name)
+	}
 	var files []file
 	unlisted := maps.Clone(r.loaded)
 	for _, name := range listing.Files {

@@ -28,8 +28,8 @@ func (d *differ) findSteady(domain string) *steadiness {
 	for i := range min(len(ranked[was]), len(ranked[now])) {
 		before, after := ranked[was][i], ranked[now][i]
 		shape := d.atlas.shapes[before.Slug()]
-		found.steady[shape] = shape == d.atlas.shapes[after.Slug()] && plan.Of(before).Priority == plan.Of(after).Priority &&
-			d.refusals(before) == nil && d.refusals(after) == nil
+		samePlace := shape == d.atlas.shapes[after.Slug()] && plan.Of(before).Priority == plan.Of(after).Priority
+		found.steady[shape] = samePlace && d.refusals(before) == nil && d.refusals(after) == nil
 	}
 	found.slugs = &shelf{known: map[string]bool{}}
 	found.unsteady = &shelf{known: map[string]bool{}}

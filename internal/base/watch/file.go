@@ -18,7 +18,7 @@ const (
 )
 
 const (
-	// endingBytes is how much of a file's end is remembered, to tell later whether it is gone.
+	// endingBytes is the least of a file's end that is remembered, to tell later whether it is gone.
 	endingBytes = 64
 	// searchedBytes bounds the search for a file's old ending, back from its new end.
 	searchedBytes = 4 << 20
@@ -87,11 +87,22 @@ func (f *file) see(info os.FileInfo) {
 // inspect returns the version that was last seen, without its digest.
 func (f *file) inspect() version {
 	tail := f.readEnd(searchedBytes)
-	v := version{info: f.seen, ending: bytes.Clone(tail[max(len(tail)-endingBytes, 0):])}
+	v := version{info: f.seen, ending: endingOf(tail)}
 	v.target, _ = filepath.EvalSymlinks(f.name) // it is "" for no file
 	v.cut = f.seen != nil && endsLine(f.usedEnding) && !endsLine(tail) &&
 		!bytes.Contains(tail, bytes.TrimSpace(f.usedEnding))
 	return v
+}
+
+// endingOf returns an end of the text that is found nowhere else in it. A generator may end all its links alike.
+func endingOf(text []byte) []byte {
+	for length := endingBytes; ; length *= 2 {
+		ending := text[max(len(text)-length, 0):]
+		trimmed := bytes.TrimSpace(ending)
+		if length >= len(text) || bytes.Index(text, trimmed) >= len(text)-length {
+			return bytes.Clone(ending)
+		}
+	}
 }
 
 // inspectAgain is for a file that may have been unreadable when it was told of.

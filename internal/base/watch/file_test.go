@@ -41,3 +41,12 @@ func TestWhatLooksCut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndingIsFoundOnlyAtTheEnd(t *testing.T) {
+	alike := "    tags: [" + strings.Repeat("generated, ", 10) + "]\n"
+	text := "links:\n  a:\n" + alike + "  b:\n" + alike + "  c:\n" + alike + "  d:\n" + alike
+	ending := string(endingOf([]byte(text)))
+	if !strings.HasSuffix(text, ending) || !strings.Contains(ending, "d:") || strings.Contains(ending, "links") {
+		t.Errorf("got the ending %q", ending)
+	}
+}

@@ -20,7 +20,7 @@ type Status struct {
 	Cut bool
 }
 
-// Status describes a file. Ask after reading it, and only from within the call of changed.
+// Status describes a file. Ask after reading it, and only before Start or from within the call of changed.
 func (w *Watcher) Status(name string) Status {
 	f := w.files[name]
 	if f == nil {
@@ -45,5 +45,5 @@ func (w *Watcher) Postpone(name string) {
 	}
 }
 
-// Changed returns the files for which changed is being called.
+// Changed returns the files for which changed is being called. Before Start, that is all of them.
 func (w *Watcher) Changed() []string { return w.changed }

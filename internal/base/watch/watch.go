@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -53,10 +52,14 @@ func New(list func() []string) *Watcher {
 	w := &Watcher{list: list, files: map[string]*file{}, poke: make(chan struct{}, 1)}
 	w.statFiles()
 	for _, f := range w.files {
-		f.told = version{info: f.seen, ending: f.readEnd(endingBytes), confirmed: true}
-		f.told.target, _ = filepath.EvalSymlinks(f.name) // it is "" for no file
-		f.usedEnding = f.told.ending
+		f.told = f.inspect()
+		f.told.open, _ = isOpenForWriting(f)
+		f.told.confirmed = true
+		if !f.told.open {
+			f.usedEnding = f.told.ending
+		}
 		f.sightings = 0
+		w.changed = append(w.changed, f.name)
 	}
 	return w
 }

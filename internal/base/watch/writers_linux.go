@@ -70,7 +70,7 @@ func (w *writers) note(events []byte) {
 			clear(w.last)
 		case kind&unix.IN_MODIFY != 0:
 			w.last[entry] = writerOpen
-		case kind&unix.IN_CLOSE_WRITE != 0:
+		case kind&unix.IN_CLOSE_WRITE != 0 && w.last[entry] != writerRenamed: // a writer may rename, and then close
 			w.last[entry] = writerClosed
 		case kind&unix.IN_MOVED_TO != 0:
 			w.last[entry] = writerRenamed
@@ -102,7 +102,8 @@ func isOpenForWriting(f *file) (open, known bool) {
 	defer opened.Close() // this ends the lease
 	var disk unix.Statfs_t
 	networks := []uint32{unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC}
-	if unix.Fstatfs(int(opened.Fd()), &disk) != nil || slices.Contains(networks, uint32(disk.Type)) { //nolint:gosec // 32 bits
+	if unix.Fstatfs(int(opened.Fd()), &disk) != nil ||
+		slices.Contains(networks, uint32(disk.Type)) { //nolint:gosec // 32 bits
 		return false, false
 	}
 	_, err := unix.FcntlInt(opened.Fd(), unix.F_SETLEASE, unix.F_RDLCK)

@@ -11,3 +11,5 @@ func (*writers) update(map[string]*file) {}
 func (*writers) of(*file) writer         { return writerUnknown }
 func (*writers) forget(*file)            {}
 func (*writers) close()                  {}
+
+func isOpenForWriting(*file) (open, known bool) { return false, false }

@@ -23,7 +23,12 @@ func TestASpoolLeavesRoomOnTheDisk(t *testing.T) {
 	for stored := 0; err == nil; total += stored {
 		stored, err = s.Append(lines)
 	}
-	if err := os.WriteFile(filepath.Join(folder, "turnout.db"), make([]byte, 1000<<10), 0o600); err != nil || total < 18<<20 {
+	if err := os.WriteFile(
+		filepath.Join(folder, "turnout.db"),
+		make([]byte, 1000<<10),
+		0o600,
+	); err != nil ||
+		total < 18<<20 {
 		t.Errorf("after %d bytes of clicks: %v", total, err)
 	}
 }

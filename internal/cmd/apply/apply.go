@@ -195,6 +195,8 @@ func (a *applying) describe(kept int) *plan {
 		shown.steps[i] = step{id: s.ID, action: s.Action, from: s.Owner, to: a.Owner}
 		if s.Mark != nil {
 			shown.steps[i].editedBy = s.Mark.Author
+		} else if s.Action == api.Adopt && s.Digest != stored.Digest(a.links[s.ID].JSON) {
+			shown.steps[i].editedBy = s.EditedBy
 		}
 	}
 	shown.unchanged = new(len(a.links) - len(shown.steps) + shown.count(api.Prune))

@@ -24,11 +24,15 @@ func revisions(t *testing.T, f *servers.Fleet, args ...string) []api.Revision {
 	return log.Revisions
 }
 
-// contents returns every stored link with its owner: a backup without its first line.
-func contents(t *testing.T, f *servers.Fleet) string {
+// contents returns every stored link with its owner: the links' lines of a backup.
+func contents(t *testing.T, f *servers.Fleet) (links string) {
 	t.Helper()
-	_, lines, _ := strings.Cut(wantExit(t, f, 0, "export", "--backup"), "\n")
-	return lines
+	for line := range strings.Lines(wantExit(t, f, 0, "export", "--backup")) {
+		if strings.Contains(line, `"link":`) {
+			links += line
+		}
+	}
+	return links
 }
 
 func wantContents(t *testing.T, f *servers.Fleet, want string) {
@@ -151,7 +155,15 @@ func TestThePlanWarnsOfALostEditAndEndsWithItsCounts(t *testing.T) {
 	f.Apply([]byte("links: {a: /a, b: /b, c: /c}"))
 	f.Put("a", to("/hotfix"))
 	f.Put("same", to("/same"))
-	output := wantExit(t, f, 0, "apply", "--adopt", "--overwrite=a", links(t, "links: {a: /a, b: /b2, same: /same, new: /new}"))
+	output := wantExit(
+		t,
+		f,
+		0,
+		"apply",
+		"--adopt",
+		"--overwrite=a",
+		links(t, "links: {a: /a, b: /b2, same: /same, new: /new}"),
+	)
 	wantText(t, output, "1 link last written by the API or a revert: a (by ", "Kept: 1 link")
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	wantText(t, lines[len(lines)-2], "Plan: 1 to create, ", " to adopt")

@@ -66,3 +66,24 @@ func TestFilesThatAgreeSettleAMark(t *testing.T) {
 	wantText(t, wantExit(t, f, 1, "apply", links(t, "links: {a: /bad, b: /b}")), "a was changed", "b was deleted")
 	wantRedirect(t, s.pop, "/a", "/later")
 }
+
+func TestApplyDoesNotUndoATakeDownOfTheAPIsOwnLink(t *testing.T) {
+	t.Parallel()
+	f := runOneServer(t).Fleet
+	f.Put("a", to("/a"))
+	f.Put("b", to("/b"))
+	f.Put("c", to("/c"))
+	wantText(t, wantExit(t, f, 0, "apply", "--adopt", links(t, "links: {c: /new}")), "c (by token)")
+
+	exported := links(t, "links: {a: /a}")
+	wantExit(t, f, 0, "apply", exported)
+	wantStatus(t, f.API("DELETE", "/v1/links/a", ""), 204)
+	wantExit(t, f, 0, "apply", "--prune", links(t, "links: {c: /new}"))
+	wantText(t, wantExit(t, f, 1, "apply", exported), "a was deleted")
+
+	wantStatus(t, f.API("PATCH", "/v1/links/b", `{"disabled":true}`), 200)
+	enabled := links(t, "links: {b: /b}")
+	wantText(t, wantExit(t, f, 1, "apply", "--adopt", enabled), "b was changed")
+	wantExit(t, f, 0, "apply", links(t, "links: {b: {to: /b, disabled: true}}"))
+	wantExit(t, f, 0, "apply", "--adopt", enabled)
+}

@@ -268,7 +268,10 @@ func TestWrongUsesOfAPI(t *testing.T) {
 		"--token SECRET --api-tls-cert cert.pem": "--api-tls-cert and --api-tls-key go together",
 	} {
 		line := "serve --listen 127.0.0.1:0 --admin 127.0.0.1:0 --api " + addr + " " + args
-		cmd := exec.CommandContext(t.Context(), binary, strings.Fields(strings.ReplaceAll(line, "SECRET", servers.Token))...)
+		cmd := exec.CommandContext(
+			t.Context(),
+			binary,
+			strings.Fields(strings.ReplaceAll(line, "SECRET", servers.Token))...)
 		cmd.Dir = t.TempDir()
 		output, _ := cmd.CombinedOutput()
 		if left, _ := os.ReadDir(cmd.Dir); cmd.ProcessState.ExitCode() != 2 || len(left) > 0 {

@@ -42,7 +42,7 @@ func certificate(t *testing.T, folder string) (cert, key string) {
 
 func TestTLSEverywhereAndNoSecretInTheLogs(t *testing.T) {
 	t.Parallel()
-	const secret = "s3cret-value"
+	const secret = "s3cret-value-0123456789"
 	binary := servers.BuildTurnout(t)
 	db := servers.RunPostgres(t)
 	folder := t.TempDir()

@@ -3,6 +3,7 @@
 package ops
 
 import (
+	"crypto/tls"
 	"fmt"
 	"math"
 	"os"
@@ -60,10 +61,15 @@ func TestPrometheusWatchesRealPOPs(t *testing.T) {
 	ingester := servers.RunTurnout(t, servers.BuildTurnout(t), "ingest", "--kafka", kafka.URL(), "--clickhouse",
 		servers.RunClickHouse(t).URL)
 	certificate := servers.NewCertificate(t, "go.test")
+	secure := servers.Addr(t)
 	w := watched{
 		files: serve(t, servers.Addr(t), "links: {}", links,
 			"--https", servers.Addr(t), "--tls-cert", certificate.CertFile, "--tls-key", certificate.KeyFile),
-		cached: fleet.RunPOP("--clicks", "file:clicks.jsonl", "--clicks", kafka.URL()),
+		cached: fleet.RunPOP("--clicks", "file:clicks.jsonl", "--clicks", kafka.URL(),
+			"--https", secure, "--https-domain", "go.test", "--acme-directory", "https://"+servers.Addr(t)),
+	}
+	if _, err := tls.Dial("tcp", secure, &tls.Config{ServerName: "go.test"}); err == nil {
+		t.Fatal("an order worked without an issuer")
 	}
 	rules, err := filepath.Abs(deploy + "alerts.yaml")
 	if err != nil {

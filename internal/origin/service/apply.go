@@ -127,7 +127,7 @@ func (a *applying) take(ctx context.Context, tx store.Tx, batch []operation) err
 		if !op.Settle {
 			a.replace(before, op.Draft)
 		}
-		if mark != nil && (op.Draft != nil || mark.Owner == a.owner) {
+		if mark != nil && op.Draft != nil || maySettle(a.owner, mark, before) {
 			answered = append(answered, op.ID)
 		}
 	}

@@ -8,8 +8,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/origin/store"
 )
 
-// leaveMarks marks the links that an edit or a revert has changed behind their owner's files.
-// A link that only the API has ever owned has no files, and gets no mark.
+// leaveMarks marks the links that an edit or a revert has changed, so that no apply undoes it unasked.
 func leaveMarks(ctx context.Context, tx store.Tx, job *write) error {
 	if job.note.Kind != api.KindEdit && job.note.Kind != api.KindRevert {
 		return nil
@@ -25,7 +24,7 @@ func leaveMarks(ctx context.Context, tx store.Tx, job *write) error {
 		}
 		var marks []store.Mark
 		for _, edit := range edits {
-			if owner := ownerWithFiles(edit, earlier[edit.ID()]); owner != "" {
+			if owner := ownerOfMark(edit, earlier[edit.ID()]); owner != "" {
 				mark := api.Mark{Owner: owner, Author: job.note.Author, Time: job.note.Time}
 				marks = append(marks, store.Mark{ID: edit.ID(), Mark: mark})
 			}
@@ -37,8 +36,9 @@ func leaveMarks(ctx context.Context, tx store.Tx, job *write) error {
 	return nil
 }
 
-// ownerWithFiles returns the owner whose apply could undo an edit, or "".
-func ownerWithFiles(edit store.Edit, earlier *api.Mark) string {
+// ownerOfMark returns the owner whose apply could undo an edit. That is api.Owner if anybody's files may
+// hold the link, as after an export. It is "" for a link that the API has only made, which undoes nothing.
+func ownerOfMark(edit store.Edit, earlier *api.Mark) string {
 	for _, link := range []*store.Link{edit.After, edit.Before} {
 		if link != nil && link.Owner != api.Owner {
 			return link.Owner
@@ -47,6 +47,9 @@ func ownerWithFiles(edit store.Edit, earlier *api.Mark) string {
 	if earlier != nil {
 		return earlier.Owner
 	}
+	if edit.Before != nil {
+		return api.Owner
+	}
 	return ""
 }
 
@@ -54,6 +57,12 @@ func ownerWithFiles(edit store.Edit, earlier *api.Mark) string {
 // The digest is "" for a deletion.
 func undoes(mark *api.Mark, stored *store.Link, digest string) bool {
 	return mark != nil && digestOf(stored) != digest
+}
+
+// maySettle reports whether an owner's files, by agreeing with what is stored, clear a mark.
+// Files that lack a deleted link of the API's say nothing of it.
+func maySettle(owner string, mark *api.Mark, stored *store.Link) bool {
+	return mark != nil && (mark.Owner == owner || mark.Owner == api.Owner && stored != nil)
 }
 
 func digestOf(link *store.Link) string {

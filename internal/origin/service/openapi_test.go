@@ -32,7 +32,8 @@ func TestOpenAPIDescribesTheRoutesAndALinksKeys(t *testing.T) {
 		method, path, _ := strings.Cut(route.pattern, " ")
 		item := document.Paths.Value(path)
 		for _, parameter := range slices.Concat(item.Parameters, item.GetOperation(method).Parameters) {
-			if p := parameter.Value; p.In == "query" && (!slices.Contains(route.parameters, p.Name) || parameters[p.Name] == nil) {
+			if p := parameter.Value; p.In == "query" &&
+				(!slices.Contains(route.parameters, p.Name) || parameters[p.Name] == nil) {
 				t.Errorf("%s refuses the parameter %s", route.pattern, p.Name)
 			}
 		}

@@ -208,7 +208,7 @@ func (p *planning) actionFor(digest string, stored *store.Link, mark *api.Mark) 
 	default:
 		return api.Update
 	}
-	if p.Settle && mark != nil && mark.Owner == p.Owner {
+	if p.Settle && maySettle(p.Owner, mark, stored) {
 		return api.Settle
 	}
 	return ""

@@ -181,7 +181,10 @@ func TestAStartOnALockedFileSaysSo(t *testing.T) {
 	defer must(locker.Begin()).Rollback() //nolint:errcheck // it only held the lock
 	ctx, cancel := context.WithCancelCause(t.Context())
 	_, err := Open(ctx, Scheme+path, slog.New(slog.NewTextHandler(cancelOnWrite(cancel), nil)))
-	if logged := fmt.Sprint(context.Cause(ctx)); err == nil || !strings.Contains(logged, "another process has it locked") {
+	if logged := fmt.Sprint(
+		context.Cause(ctx),
+	); err == nil ||
+		!strings.Contains(logged, "another process has it locked") {
 		t.Errorf("got %v, after the log said %q", err, logged)
 	}
 }

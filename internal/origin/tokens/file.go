@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"maps"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -47,7 +46,7 @@ func Watch(ctx context.Context, path string, log *slog.Logger) (*File, error) {
 	if len(read.tokens) == 0 {
 		log.Warn("the file of tokens holds none", "file", path)
 	}
-	f.use(read, watch.Status{Finished: true, Confirmed: true})
+	f.use(read, f.watcher.Status(path))
 	f.watcher.Start(f.reload)
 	context.AfterFunc(ctx, func() { f.watcher.Stop(ctx) })
 	return f, nil
@@ -65,7 +64,7 @@ func (f *File) reload() {
 		f.use(reading{faults: []error{errors.New("it has been deleted, so it has no tokens")}}, status)
 	case err != nil:
 		if f.watcher.Failed(err) {
-			f.use(reading{faults: []error{err}, unreadable: true}, status)
+			f.use(reading{faults: []error{err}, silent: true}, status)
 		}
 	default:
 		f.use(parse(data), status)
@@ -76,11 +75,13 @@ func (f *File) reload() {
 // use puts a version of the file in force.
 func (f *File) use(read reading, status watch.Status) {
 	tokens := read.tokens
+	if read.silent {
+		tokens = f.granted
+	}
 	var held, troubles []string
-	if !status.Confirmed || tokens == nil {
+	if !status.Confirmed || read.broken {
 		tokens, held = tokens.narrow(f.granted)
 	}
-	maps.Copy(tokens, read.spared(f.granted))
 	for _, fault := range read.faults {
 		f.log.Error("the file of tokens has a fault", "file", f.path, "error", fault)
 		troubles = []string{"the file of tokens has a fault: " + read.faults[0].Error()}

@@ -20,62 +20,63 @@ import (
 
 const form = "write NAME: {token: SECRET, access: read or write}"
 
-var yamlLine = regexp.MustCompile(`(?:line |\bL)(\d+)`)
+var (
+	yamlLine = regexp.MustCompile(`(?:line |\bL)(\d+)`)
+	// entryText is a line, with the indented lines, comments and empty lines after it.
+	entryText = regexp.MustCompile(`.+(?:\n+[\s#].*)*`)
+)
 
 // reading is what one version of the file says.
 type reading struct {
 	// tokens has the sound entries.
 	tokens set
 	faults []error
-	// faulty is the text of whatever could not be understood.
-	faulty string
-	// unreadable is set if the file could not even be taken apart into entries.
-	unreadable bool
-}
-
-// spared returns the old tokens that a fault keeps the file from speaking of. Their secrets are
-// still in the faulty text. If that has none of them, and no entries either, it says nothing at all.
-func (r reading) spared(old set) set {
-	spared := set{}
-	for hash, token := range old {
-		if r.tokens[hash] == nil && strings.Contains(r.faulty, token.secret) {
-			spared[hash] = token
-		}
-	}
-	if r.unreadable && len(spared) == 0 {
-		return old
-	}
-	return spared
+	// broken is set if the file is not valid YAML. An entry may then seem to say more than was meant.
+	broken bool
+	// silent is set if the file cannot be read, or is nonsense in which no word could be a secret.
+	silent bool
 }
 
 // parse never quotes the file in a fault, since any word of a faulty one may be a secret.
 func parse(data []byte) reading {
 	read := reading{tokens: set{}}
-	unreadable := func(fault error) reading {
-		return reading{faults: []error{fault}, faulty: string(data), unreadable: true}
+	err := read.addDocuments(data, map[string]bool{})
+	if err == nil {
+		return read
 	}
+	// One entry's broken YAML must not keep the changes to the others from applying.
+	read = reading{tokens: set{}, broken: true}
 	names := map[string]bool{}
+	for _, entry := range entryText.FindAll(data, -1) {
+		_ = read.addDocuments(entry, names) // err says it, with the right line
+	}
+	read.faults = []error{err}
+	read.silent = !slices.ContainsFunc(strings.Fields(string(data)), func(word string) bool { return !IsShort(word) })
+	return read
+}
+
+// addDocuments adds the entries of some YAML, or their faults. It fails if it cannot tell the entries apart.
+func (r *reading) addDocuments(data []byte, names map[string]bool) error {
 	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
 		var document yaml.Node
 		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			return read
+			return nil
 		} else if err != nil {
-			return unreadable(notYAML(err))
+			return notYAML(err)
 		}
 		root := document.Content[0]
 		if root.Kind != yaml.MappingNode && root.Tag != "!!null" {
-			return unreadable(faultAt(root, form))
+			return faultAt(root, form)
 		}
 		for pair := range slices.Chunk(root.Content, 2) {
-			if err := read.add(pair[0], resolve(pair[1]), names); err != nil {
-				read.faults = append(read.faults, err)
-				read.faulty += textOf(pair[1])
+			if err := r.add(pair[0], resolve(pair[1]), names); err != nil {
+				r.faults = append(r.faults, err)
 			}
 		}
 	}
 }
 
-func (r reading) add(name, fields *yaml.Node, names map[string]bool) error {
+func (r *reading) add(name, fields *yaml.Node, names map[string]bool) error {
 	token, err := parseToken(name, fields)
 	switch {
 	case err != nil:
@@ -90,14 +91,6 @@ func (r reading) add(name, fields *yaml.Node, names map[string]bool) error {
 	names[token.Name] = true
 	r.tokens[hashOf(token.secret)] = token
 	return nil
-}
-
-func textOf(node *yaml.Node) string {
-	text := node.Value + "\n"
-	for _, child := range node.Content {
-		text += textOf(child)
-	}
-	return text
 }
 
 func notYAML(err error) error {

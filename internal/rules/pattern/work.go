@@ -7,11 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// maxWork bounds what matching one path against one domain's patterns may take. Its unit is
+// maxWork bounds what matching one request's path may take. Its unit is
 // about what one thread of an expression spends on one character.
 //
 // The work is counted, and not timed, so that a path gets the same answer in a test and on a busy server.
-const maxWork = 400_000
+const maxWork = 700_000
 
 // The work of other steps.
 const (

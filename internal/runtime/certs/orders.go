@@ -55,7 +55,10 @@ func (s *issued) ordererOf(name string) *orderer {
 // eventHandler is certmagic's OnEvent.
 type eventHandler = func(ctx context.Context, event string, data map[string]any) error
 
-func (s *issued) newConfig(onEvent eventHandler, onRefusal func(http.Header)) (*certmagic.Config, *certmagic.ACMEIssuer) {
+func (s *issued) newConfig(
+	onEvent eventHandler,
+	onRefusal func(http.Header),
+) (*certmagic.Config, *certmagic.ACMEIssuer) {
 	log := zapLogger(s.options.Log, onRefusal)
 	config := certmagic.New(s.cache, certmagic.Config{
 		Storage: s.storage,

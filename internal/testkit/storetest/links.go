@@ -204,7 +204,12 @@ func isolation(t *testing.T, db Database) {
 			key: {Epoch: epoch, AsOf: 1, Links: []origin.Stored{{Slug: link.Slug, Spec: link.Spec}}},
 		}
 		equal(t, "the domain before", must(tx.HasDomain(ctx, host)), false)
-		equal(t, "the error", tx.Apply(ctx, store.Note{Time: time.Now()}, slices.Chunk([]store.Edit{{After: link}}, 1)), nil)
+		equal(
+			t,
+			"the error",
+			tx.Apply(ctx, store.Note{Time: time.Now()}, slices.Chunk([]store.Edit{{After: link}}, 1)),
+			nil,
+		)
 		equal(t, "snapshots inside", must(tx.Snapshots(ctx, []origin.Key{key})), want)
 		equal(t, "links inside", len(must(tx.Links(ctx, []store.ID{link.ID}, false))), 1)
 		equal(t, "the domain inside", must(tx.HasDomain(ctx, host)), true)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -35,10 +36,11 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 		return nil, nil //nolint:nilnil // not asked for
 	}
 	watcher := linkpath.Watch(host.Paths)
-	links, err := file.Open(host.Paths, host.Compiler, host.Admit)
+	links, err := file.Open(host.Paths, host.Compiler, host.Admit, watcher)
 	if err != nil {
 		return nil, err
 	}
+	logOpenFiles(watcher, host)
 	debug.FreeOSMemory() // parsing takes many times the memory of the table
 	host.Log.Info("loaded links", "links", links.Len())
 
@@ -69,7 +71,8 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 		defer debug.FreeOSMemory()
 		how := linkfile.Reload{Everything: signalled.Swap(false), Watcher: watcher}
 		err := links.ReloadWith(how)
-		if heldBack(watcher, host) && err == nil && !how.Everything || errors.Is(err, linkfile.ErrPostponed) {
+		logOpenFiles(watcher, host)
+		if heldBack(watcher) && err == nil && !how.Everything || errors.Is(err, linkfile.ErrPostponed) {
 			return
 		}
 		if err != nil {
@@ -87,17 +90,18 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 	return links, nil
 }
 
-// heldBack reports whether none of the changed files is finished, and logs those that are open.
-func heldBack(watcher *watch.Watcher, host *runtime.Host) bool {
-	all := len(watcher.Changed()) > 0
+// heldBack reports whether none of the changed files is finished.
+func heldBack(watcher *watch.Watcher) bool {
+	finished := func(name string) bool { return watcher.Status(name).Finished }
+	return len(watcher.Changed()) > 0 && !slices.ContainsFunc(watcher.Changed(), finished)
+}
+
+func logOpenFiles(watcher *watch.Watcher, host *runtime.Host) {
 	for _, name := range watcher.Changed() {
-		status := watcher.Status(name)
-		if status.Open {
+		if watcher.Status(name).Open {
 			host.Log.Warn("a link file is open for writing, and goes live only once it is closed", "file", name)
 		}
-		all = all && !status.Finished
 	}
-	return all
 }
 
 func logRefusal(host *runtime.Host, err error) {

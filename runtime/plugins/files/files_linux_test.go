@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -370,4 +371,21 @@ func TestALinkDisappearsOnlyAfterStillness(t *testing.T) {
 		s.want("l0", "")
 		s.wantHealth(1, 0)
 	})
+}
+
+func TestAFileThatIsOpenAtTheStartWaitsToBeClosed(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "open.yaml")
+	writer, err := os.Create(name)
+	must(t, err)
+	_, err = writer.WriteString("links:\n  a: https://example.co")
+	must(t, err)
+	serve(t, func(s site) {
+		s.want("other", "/old")
+		time.Sleep(time.Minute)
+		s.want("a", "")
+		_, err = writer.WriteString("m/\n")
+		must(s.t, errors.Join(err, writer.Close()))
+		time.Sleep(liveWithin)
+		s.want("a", "https://example.com/")
+	}, ".", name)
 }

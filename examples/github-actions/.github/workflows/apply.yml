@@ -56,10 +56,11 @@ jobs:
       - name: Plan
         env:
           TURNOUT_TOKEN: ${{ secrets.TURNOUT_READ_TOKEN }}
-        run: turnout apply --dry-run --prune links
+        # A plan stores nothing, so it may show a mass delete.
+        run: turnout apply --dry-run --prune --yes links
 
   apply:
-    if: github.event_name != 'pull_request'
+    if: github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
     environment: production
     steps:

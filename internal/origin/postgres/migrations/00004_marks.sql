@@ -26,7 +26,7 @@ INSERT INTO turnout_marks
 SELECT DISTINCT ON (h.domain, h.slug) h.domain, h.slug,
        CASE WHEN h.new_owner IN ('', 'api') THEN h.old_owner ELSE h.new_owner END, r.author, r.made_at
 FROM turnout_revisions r JOIN turnout_history h USING (revision)
-WHERE r.kind IN ('edit', 'revert') AND (h.old_owner NOT IN ('', 'api') OR h.new_owner NOT IN ('', 'api'))
+WHERE r.kind IN ('edit', 'revert') AND (h.old_owner <> '' OR h.new_owner NOT IN ('', 'api'))
   AND NOT EXISTS (
       SELECT FROM turnout_history later JOIN turnout_revisions l USING (revision)
       WHERE later.domain = h.domain AND later.slug = h.slug AND later.revision > h.revision

@@ -25,7 +25,7 @@ SELECT domain, slug, owner, author, made_at FROM (
     SELECT h.domain, h.slug, iif(h.new_owner IN ('', 'api'), h.old_owner, h.new_owner) AS owner,
            r.author, r.made_at, max(h.revision)
     FROM turnout_revisions r CROSS JOIN turnout_history h ON h.revision = r.revision
-    WHERE r.kind IN ('edit', 'revert') AND (h.old_owner NOT IN ('', 'api') OR h.new_owner NOT IN ('', 'api'))
+    WHERE r.kind IN ('edit', 'revert') AND (h.old_owner <> '' OR h.new_owner NOT IN ('', 'api'))
       AND NOT EXISTS (
           SELECT 1 FROM turnout_history later JOIN turnout_revisions USING (revision)
           WHERE later.domain = h.domain AND later.slug = h.slug AND later.revision > h.revision
