@@ -4,18 +4,18 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/rules/importers"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	formats := importers.Formats()
-	return &cobra.Command{
+	var options importers.Options
+	var columns []string
+	command := &cobra.Command{
 		Use:   "import FORMAT FILE...",
 		Short: "Turn another service's export into a link file",
 		Long: "Writes a link file to standard output. FORMAT is one of " + strings.Join(formats,
@@ -31,15 +31,24 @@ func (a *app) importCommand() *cobra.Command {
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			format := strings.ToLower(args[0])
-			if !slices.Contains(formats, format) {
-				return usagef("unknown format %q%s", args[0], suggest.Hint(format, formats))
+			for _, column := range columns {
+				meaning, heading, _ := strings.Cut(column, "=")
+				options.Columns = append(options.Columns,
+					importers.Column{Meaning: strings.ToLower(strings.TrimSpace(meaning)), Heading: heading})
 			}
-			return a.importFiles(format, args[1:])
+			if err := options.Check(format); err != nil {
+				return usagef("%v", err)
+			}
+			return a.importFiles(options, format, args[1:])
 		},
 	}
+	command.Flags().StringArrayVar(&columns, "column", nil,
+		"name a CSV file's column, as `MEANING=HEADING`; repeatable. MEANING is "+strings.Join(importers.Meanings(), ", "))
+	command.Flags().StringVar(&options.Domain, "domain", "", "the `HOST` of links that the input gives none")
+	return command
 }
 
-func (a *app) importFiles(format string, names []string) error {
+func (a *app) importFiles(options importers.Options, format string, names []string) error {
 	files := make([]importers.File, len(names))
 	for i, name := range names {
 		files[i] = (importers.File{Name: "stdin", Content: a.stdin})
@@ -53,7 +62,7 @@ func (a *app) importFiles(format string, names []string) error {
 		defer file.Close()
 		files[i] = importers.File{Name: name, Content: file}
 	}
-	result, err := importers.Import(a.stdout, format, files...)
+	result, err := options.Import(a.stdout, format, files...)
 	if err != nil {
 		return err
 	}

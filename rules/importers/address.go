@@ -2,8 +2,8 @@ package importers
 
 import (
 	"cmp"
-	"errors"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,22 +11,9 @@ import (
 )
 
 // address is where a link answers.
-type address struct {
-	domain, slug string
-	// catchAll tells not_found from a slug that happens to be "*".
-	catchAll bool
-}
+type address struct{ domain, slug string }
 
 func (a address) String() string { return strconv.Quote(rules.Label(a.domain, a.slug)) }
-
-func (a address) canonical() (address, error) {
-	if a.slug == rules.NotFoundSlug && !a.catchAll {
-		return a, errors.New("the slug * is reserved")
-	}
-	domain, domainErr := rules.ParseDomain(a.domain)
-	slug, slugErr := rules.ParseSlug(a.slug)
-	return address{domain, slug, a.catchAll}, errors.Join(domainErr, slugErr)
-}
 
 // cutURL splits a URL, which may lack its scheme or be only a path. The path
 // comes without its first slash, and still encoded.
@@ -38,24 +25,45 @@ func cutURL(text string) (scheme, host, path string) {
 	return scheme, host, path
 }
 
-// shortLink reads "https://bit.ly/abc", "bit.ly/abc", "/abc" or "abc".
-func shortLink(text string) address {
-	scheme, host, path := cutURL(strings.TrimSpace(text))
-	if scheme == "" && !strings.Contains(host, ".") {
-		return pathLink(text)
-	}
-	return address{domain: host, slug: cmp.Or(unescape(strings.TrimSuffix(path, "/")), "/")}
+func (a address) route(to string) *route {
+	return &route{domain: a.domain, shape: shape{{text: "/" + strings.TrimPrefix(a.slug, "/")}}, to: to}
 }
 
-// pathLink reads "abc" or "/abc/". A dot does not make it a host; a scheme does.
-func pathLink(text string) address {
-	if scheme, _, _ := cutURL(text); scheme != "" {
-		return shortLink(text)
+// parseShortLink reads "https://bit.ly/abc", "bit.ly/abc", "/abc" or "abc".
+func parseShortLink(text string) address {
+	text = strings.TrimSpace(text)
+	scheme, host, path := cutURL(text)
+	if scheme == "" && !isHost(host) {
+		host, path = "", text
 	}
-	if text == "/" {
-		return address{slug: text}
+	if text == "" {
+		return address{}
 	}
-	return address{slug: unescape(strings.Trim(text, "/"))}
+	return address{host, cmp.Or(unescape(strings.Trim(path, "/")), "/")}
+}
+
+var (
+	hostName = regexp.MustCompile(`^[^\s?*^()]+\.(?:\pL{2,}|xn--[\w-]+)\.?(?::\d+)?$`)
+	fileName = regexp.MustCompile(`(?i)\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|pdf|xml|json|txt|docx?|xlsx?|jpe?g|png|gif|svg|css|js)$`)
+)
+
+// isHost tells example.com from index.html and v1.2, at the start of an address without a scheme.
+func isHost(text string) bool { return hostName.MatchString(text) && !fileName.MatchString(text) }
+
+// rooted gives a path that lacks it its first slash.
+func rooted(url string) string {
+	if first, _, _ := strings.Cut(url, "/"); first == "" || strings.Contains(first, ":") || isHost(first) {
+		return url
+	}
+	return "/" + url
+}
+
+// twinOf returns a path with its final slash added or taken away.
+func twinOf(path string) string {
+	if trimmed, had := strings.CutSuffix(path, "/"); had {
+		return trimmed
+	}
+	return path + "/"
 }
 
 // unescape decodes a path, as the server does before it compares slugs.

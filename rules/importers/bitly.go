@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-
-	"github.com/turnout-edge/turnout/rules"
 )
 
 type bitlink struct {
@@ -13,6 +11,7 @@ type bitlink struct {
 	Custom          []string `json:"custom_bitlinks"`
 	LongURL         string   `json:"long_url"`
 	Expiration      string   `json:"expiration_at"`
+	CreatedAt       string   `json:"created_at"`
 	Tags            []string
 	Archived        bool
 	Deeplinks       []json.RawMessage
@@ -20,24 +19,19 @@ type bitlink struct {
 
 func readBitly(c *collection, src source) error {
 	return eachItem(c, src, []string{"links"}, func(at place, link bitlink) {
-		d := draft{address: shortLink(cmp.Or(link.Link, link.ID)), at: at, spec: rules.Spec{
-			To:      escapePlaceholders(link.LongURL),
-			Status:  http.StatusMovedPermanently,
-			Title:   link.Title,
-			Tags:    link.Tags,
-			Expires: asRFC3339(link.Expiration),
-		}}
-		for _, custom := range link.Custom {
-			other := shortLink(custom)
-			other.domain = cmp.Or(other.domain, d.domain)
-			d.others = append(d.others, other)
+		d := &shortLink{
+			address: parseShortLink(cmp.Or(link.Link, link.ID)), at: at, to: link.LongURL, status: http.StatusMovedPermanently,
+			details: details{title: link.Title, tags: link.Tags, expires: asRFC3339(link.Expiration)},
+		}
+		if link.CreatedAt != "" {
+			c.noteStatistics()
 		}
 		if link.Archived {
-			d.spec.Tags = append(d.spec.Tags, archivedTag)
+			d.tags = append(d.tags, archivedTag)
 		}
 		if len(link.Deeplinks) > 0 {
 			c.reportLoss(at, "%s is imported without its deep links; add a rule on os for each", d.address)
 		}
-		c.add(d)
+		c.addShortLink(d, link.Custom...)
 	})
 }

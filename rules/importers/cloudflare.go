@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/sheet"
@@ -21,25 +23,64 @@ const (
 	cloudflareCells
 )
 
-func readCloudflare(c *collection, src source) error {
-	isHeader := func(r row) bool {
-		return strings.HasPrefix(sheet.Heading(r.Cell(sourceCell)), "source") && layoutOf(r).complete()
+// cloudflareHeadings has a part of each column's heading.
+var cloudflareHeadings = [cloudflareCells]*regexp.Regexp{
+	regexp.MustCompile("^source"), regexp.MustCompile("^(target|dest)"), regexp.MustCompile("status|code"),
+	regexp.MustCompile("query"), regexp.MustCompile("subdomain"), regexp.MustCompile("subpath"), regexp.MustCompile("suffix"),
+}
+
+// cloudflareOrder returns where a header has each column, or nil if the row is no header.
+func cloudflareOrder(r row) (order []int) {
+	if slices.ContainsFunc(r.Cells, func(cell string) bool { return strings.Contains(cell, "/") }) {
+		return nil
 	}
+	headings := headingsOf(r)
+	for _, heading := range cloudflareHeadings {
+		order = append(order, slices.IndexFunc(headings, heading.MatchString))
+	}
+	if order[sourceCell] < 0 || order[targetCell] < 0 {
+		return nil
+	}
+	return order
+}
+
+func readCloudflare(c *collection, src source) error {
 	first, separator := src.findRow(
-		func(r row) bool { return isHeader(r) || strings.Contains(r.Cell(targetCell), "://") },
+		func(r row) bool { return cloudflareOrder(r) != nil || strings.Contains(r.Cell(targetCell), "://") },
 	)
 	if separator == 0 {
 		return fmt.Errorf("%s: none of the first %d rows is SOURCE_URL,TARGET_URL", src.name, sheet.HeadRows)
 	}
+	hasHeader := cloudflareOrder(first) != nil
+	order := []int{sourceCell, targetCell, statusCell, keepQueryCell, subdomainsCell, subpathCell, keepSuffixCell}
 	for r := range c.rows(src, separator) {
-		isTitle := r.at.line < first.at.line && (isHeader(first) || len(r.Cells) == 1 && !strings.Contains(r.Cells[0], "/"))
-		if isTitle || isHeader(r) || !c.checkRow(r, cloudflareCells) {
+		isTitle := r.at.line < first.at.line && (hasHeader || len(r.Cells) == 1 && !strings.Contains(r.Cells[0], "/"))
+		if header := cloudflareOrder(r); header != nil {
+			order = withUsualPlaces(header, len(r.Cells))
 			continue
 		}
+		if isTitle || !c.checkRow(r, max(cloudflareCells, len(first.Cells))) {
+			continue
+		}
+		cells := make([]string, cloudflareCells)
+		for i, at := range order {
+			cells[i] = r.Cell(at)
+		}
+		r.Cells = cells
 		l := &line{at: r.at, source: r.Cell(sourceCell)}
 		c.addLine(l, c.readBulkRedirect(l, r))
 	}
 	return nil
+}
+
+// withUsualPlaces keeps the usual place for each column that lies beyond the end of a short header.
+func withUsualPlaces(order []int, width int) []int {
+	for i := width; i < len(order); i++ {
+		if order[i] < 0 {
+			order[i] = i
+		}
+	}
+	return order
 }
 
 // readBulkRedirect makes the line's route. It does so for a faulty row too, to say where its visitors go.
@@ -49,7 +90,7 @@ func (c *collection) readBulkRedirect(l *line, r row) (err error) {
 		var known bool
 		set[i], known = parseYesNo(r.Cell(i))
 		if !known {
-			err = cmp.Or(err, fmt.Errorf("%q in column %d is neither TRUE nor FALSE", r.Cell(i), i+1))
+			err = cmp.Or(err, fmt.Errorf("%q is neither TRUE nor FALSE", r.Cell(i)))
 		}
 	}
 	status, ok := wholeNumber(cmp.Or(r.Cell(statusCell), "301"))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -13,11 +12,11 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 )
 
-// collection gathers the links of all files, and admits only what will load.
+// collection gathers the lines of all files, and admits only what will load.
 type collection struct {
+	Options
 	compiler *rules.Compiler
 	links    []linkwriter.Link
-	claims   map[address]claim
 	// size counts links and rules, since overlapping routes multiply both.
 	size int
 	// lines become links only when all are known, since they overlap.
@@ -35,14 +34,8 @@ type collection struct {
 	notes  []string
 }
 
-// claim is the link that first took an address.
-type claim struct {
-	at   place
-	spec *rules.Spec
-}
-
-func newCollection() *collection {
-	return &collection{compiler: stdvars.Compiler(), claims: map[address]claim{}, listed: map[Loss]bool{}}
+func newCollection(options Options) *collection {
+	return &collection{Options: options, compiler: stdvars.Compiler(), listed: map[Loss]bool{}}
 }
 
 // reportLoss records, once, something that the import could not carry over.
@@ -67,7 +60,7 @@ func (c *collection) note(text string) {
 	}
 }
 
-func (c *collection) full() bool { return c.size > maxLinks }
+func (c *collection) full() bool { return max(c.size, len(c.lines)) > maxLinks }
 
 func (c *collection) finish() error {
 	if c.receivedLinks < c.expectedLinks {
@@ -79,67 +72,6 @@ func (c *collection) finish() error {
 		c.note("each of these pages points to a next one; fetch the other pages too")
 	}
 	return c.addRoutes()
-}
-
-// draft is a link as a reader made it, not yet checked.
-type draft struct {
-	address
-	at   place
-	spec rules.Spec
-	// others are more addresses of the same link.
-	others  []address
-	comment string
-}
-
-// disable imports a link switched off. Where its protection cannot be carried over, it would
-// otherwise be open to all.
-func (c *collection) disable(d *draft, reason string) {
-	d.spec.Disabled = true
-	d.comment = "Disabled: " + reason
-	c.reportLoss(d.at, "%s is imported disabled: %s", d.address, reason)
-}
-
-// add admits a link. Its other addresses become aliases, or links on their own domains.
-func (c *collection) add(d draft) {
-	if d.spec.To == "" && len(d.spec.Rules) == 0 {
-		c.reportLoss(d.at, "%s is left out: it has no destination", d.address)
-		return
-	}
-	d.spec.Title = strings.TrimSpace(d.spec.Title)
-	c.size += 1 + len(d.spec.Rules)
-	owners := map[string]*rules.Spec{} // the link made so far on each domain
-	for _, written := range append([]address{d.address}, d.others...) {
-		a, err := written.canonical()
-		if err == nil {
-			_, err = c.compiler.Compile(a.domain, a.slug, &d.spec)
-		}
-		switch first, taken := c.claims[a]; {
-		case err != nil:
-			c.reportLoss(d.at, "%s is left out: %v", written, err)
-		case taken && !answersAlike(*first.spec, d.spec):
-			c.reportLoss(d.at, "%s is left out: %s already has that slug, and answers differently", written, first.at)
-		case taken:
-			if first.spec != owners[a.domain] {
-				c.note("links that are given twice, and answer alike, are written once")
-			}
-		case owners[a.domain] != nil:
-			owner := owners[a.domain]
-			owner.Aliases = append(owner.Aliases, a.slug)
-			c.claims[a] = claim{d.at, owner}
-		default:
-			spec := d.spec
-			owners[a.domain] = &spec
-			c.claims[a] = claim{d.at, &spec}
-			c.links = append(c.links, linkwriter.Link{Domain: a.domain, Slug: a.slug, Spec: &spec, Comment: d.comment})
-		}
-	}
-}
-
-func answersAlike(a, b rules.Spec) bool {
-	a.Title = b.Title
-	a.Tags = b.Tags
-	a.Aliases = b.Aliases
-	return reflect.DeepEqual(a, b)
 }
 
 // checkRule says why a rule would not compile, so that it alone can be left out.

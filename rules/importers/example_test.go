@@ -21,5 +21,5 @@ func ExampleImport() {
 	// Output:
 	// links:
 	//   docs: https://example.com/docs
-	// export.csv:3: "blog" is left out: to: a destination needs a scheme; did you mean "https://example.com/blog"?
+	// export.csv:3: "blog" is left out: to: a destination needs a scheme; did you mean "https://example.com/blog"?; /blog is now not found
 }

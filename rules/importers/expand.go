@@ -183,7 +183,7 @@ func (e *expander) inSegment(re *syntax.Regexp) (ways []way, ok bool) {
 		return append(e.expand(&syntax.Regexp{Op: syntax.OpPlus, Sub: re.Sub}), nil), true
 	}
 	if re.Op == syntax.OpPlus && re.Sub[0].Op == syntax.OpCharClass && takesAll(re.Sub[0], "/") {
-		return one(piece{}), true
+		return one(piece{lazy: re.Flags&syntax.NonGreedy != 0}), true
 	}
 	source := re.String()
 	if whole, err := regexp.Compile("^(?:" + source + ")$"); err != nil || whole.MatchString("") {

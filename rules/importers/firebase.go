@@ -96,11 +96,7 @@ func (c *collection) readFirebaseRedirect(l *line, redirect firebaseRedirect) (e
 			return err
 		}
 	}
-	to := strings.TrimSpace(redirect.Destination)
-	if to != "" && !strings.ContainsAny(to[:1], "/:") && !strings.ContainsAny(strings.SplitN(to, "/", 2)[0], ":.") {
-		to = "/" + to
-	}
-	t := target{written: to, reference: firebaseReference, tidy: true}
+	t := target{written: rooted(strings.TrimSpace(redirect.Destination)), reference: firebaseReference, tidy: true}
 	if l.routes, err = c.routesOf(l, t, expressions...); err != nil {
 		return err
 	}

@@ -31,11 +31,12 @@ var signs = []struct {
 
 // guessFormat names the format that a file looks like, and that kind of file in words.
 func guessFormat(src source) (format, kind string) {
-	if _, separator := src.findRow(func(r row) bool { return layoutOf(r).complete() }); separator != 0 {
+	if _, separator := src.findRow(func(r row) bool { return isHeader(r, nil) }); separator != 0 {
 		return "csv", "a table with a header"
 	}
+	const searched = 256 << 10
 	for _, s := range signs {
-		if s.sign.MatchString(src.text) {
+		if s.sign.MatchString(src.text[:min(len(src.text), searched)]) {
 			return s.format, s.kind
 		}
 	}
@@ -45,11 +46,10 @@ func guessFormat(src source) (format, kind string) {
 // readFile reads one file. If next to nothing in it can be used because it is of another format,
 // one error says so, in place of a loss for each line.
 func (c *collection) readFile(format string, src source) error {
-	links := len(c.links)
 	lines := len(c.lines)
 	losses := len(c.losses)
 	err := readers[format](c, src)
-	used, lost := len(c.links)-links, len(c.losses)-losses
+	used, lost := 0, len(c.losses)-losses
 	for _, l := range c.lines[lines:] {
 		if l.refusal == nil {
 			used++
@@ -61,7 +61,7 @@ func (c *collection) readFile(format string, src source) error {
 		return nil
 	}
 	switch guess, kind := guessFormat(src); {
-	case kind == "" || guess == format:
+	case kind == "" || guess == format || guess == "netlify" && format == "cloudflare-pages" && !isTOML(src):
 		return err
 	case guess != "":
 		return fmt.Errorf("%s looks like %s; import it with the format %s, not %s", src.name, kind, guess, format)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -15,7 +16,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/turnout-edge/turnout/internal/base/sheet"
 	"github.com/turnout-edge/turnout/internal/base/suggest"
+	"github.com/turnout-edge/turnout/rules"
 )
 
 const (
@@ -27,7 +30,7 @@ const (
 
 // readers has a function for each format. It fails only if a file is not in that format at all.
 var readers = map[string]func(*collection, source) error{
-	"csv": readCSV, "netlify": readNetlify, "cloudflare": readCloudflare,
+	"csv": readCSV, "netlify": readNetlify, "cloudflare": readCloudflare, "cloudflare-pages": readCloudflarePages,
 	"shlink": readShlink, "bitly": readBitly, "kutt": readKutt,
 	"vercel": readVercel, "firebase": readFirebase,
 }
@@ -60,13 +63,54 @@ type Loss struct {
 
 func (l Loss) String() string { return fmt.Sprintf("%s:%d: %s", l.File, l.Line, l.Reason) }
 
+// Options adjust an import.
+type Options struct {
+	// Domain is that of the links that the input gives none.
+	Domain string
+	// Columns name columns of a CSV file outright.
+	Columns []Column
+}
+
+// Column gives the column with a heading one of the Meanings.
+type Column struct{ Meaning, Heading string }
+
+// Check says why the options cannot be used with a format, or returns nil.
+func (o Options) Check(format string) error {
+	if readers[format] == nil {
+		return fmt.Errorf("unknown format %q%s", format, suggest.Hint(format, Formats()))
+	}
+	if _, err := rules.ParseDomain(o.Domain); err != nil {
+		return fmt.Errorf("--domain: %w", err)
+	}
+	for i, column := range o.Columns {
+		repeats := func(earlier Column) bool {
+			return earlier.Meaning == column.Meaning && meaning(column.Meaning) != ignoredColumn ||
+				sheet.Heading(earlier.Heading) == sheet.Heading(column.Heading)
+		}
+		switch {
+		case format != "csv":
+			return errors.New("--column is for the format csv")
+		case !slices.Contains(Meanings(), column.Meaning) || sheet.Heading(column.Heading) == "":
+			return fmt.Errorf("--column: write MEANING=HEADING, where MEANING is one of %s", strings.Join(Meanings(), ", "))
+		case slices.ContainsFunc(o.Columns[:i], repeats):
+			return fmt.Errorf("--column: %s=%s repeats a meaning or a heading", column.Meaning, column.Heading)
+		}
+	}
+	return nil
+}
+
 // Import writes one link file with the links of all the files. The link file
 // always loads. If a file cannot be read as that format, nothing is written.
 func Import(w io.Writer, format string, files ...File) (Report, error) {
-	if readers[format] == nil {
-		return Report{}, fmt.Errorf("unknown format %q%s", format, suggest.Hint(format, Formats()))
+	return Options{}.Import(w, format, files...)
+}
+
+// Import is the function Import, with these options.
+func (o Options) Import(w io.Writer, format string, files ...File) (Report, error) {
+	if err := o.Check(format); err != nil {
+		return Report{}, err
 	}
-	c, fileOrder := newCollection(), map[string]int{}
+	c, fileOrder := newCollection(o), map[string]int{}
 	for i, file := range files {
 		fileOrder[file.Name] = i
 		src, err := decode(file)
@@ -77,8 +121,7 @@ func Import(w io.Writer, format string, files ...File) (Report, error) {
 			return Report{}, err
 		}
 	}
-	if err := c.finish(); err != nil || c.failure != nil {
-		err = cmp.Or(err, c.failure)
+	if err := cmp.Or(c.finish(), c.failure); err != nil {
 		return Report{}, err
 	}
 	if c.full() {
@@ -100,6 +143,23 @@ func Import(w io.Writer, format string, files ...File) (Report, error) {
 
 // source is a file as text.
 type source struct{ name, text string }
+
+// wordsByLine yields the lines that are not blank, without their comments.
+func (s source) wordsByLine() iter.Seq2[place, []string] {
+	return func(yield func(place, []string) bool) {
+		at := place{file: s.name}
+		for text := range strings.Lines(s.text) {
+			at.line++
+			words := strings.Fields(text)
+			if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
+				words = words[:comment]
+			}
+			if len(words) > 0 && !yield(at, words) {
+				return
+			}
+		}
+	}
+}
 
 // place is a line of the input.
 type place struct {

@@ -128,11 +128,11 @@ func TestSpreadsheetsSaveTheSameLinks(t *testing.T) {
 
 func TestCampaignColumnsGoIntoTheDestination(t *testing.T) {
 	set, report, _ := load(t, "csv", "slug,url,UTM Source,utm_campaign\n"+
-		"a,https://example.com/#top,Tom & Jerry,${x}\nb,https://example.com/?utm_source=own,mail,spring\nc,/c,,\n")
+		"a,https://example.com/#top,Tom & Jerry,${x}\nb,https://example.com/?utm_source=own,mail,spring\nc,/own,,\n")
 	for slug, want := range map[string]string{
 		"a": "https://example.com/?utm_source=Tom+%26+Jerry&utm_campaign=%24%7Bx%7D#top",
 		"b": "https://example.com/?utm_source=own&utm_campaign=spring",
-		"c": "/c",
+		"c": "/own",
 	} {
 		if _, got := ask(t, set, "/"+slug, nil); got != want || report.Notes != nil {
 			t.Errorf("%s goes to %s with the notes %q, want %s", slug, got, report.Notes, want)

@@ -11,11 +11,6 @@ import (
 	"github.com/turnout-edge/turnout/internal/base/timetext"
 )
 
-const (
-	archivedTag    = "archived"
-	passwordReason = "its password is not carried over; set password_hash (see turnout hash-password), then remove disabled"
-)
-
 // pages walks an API's answers token by token, because only that tells each item's line.
 type pages struct {
 	*collection

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -32,16 +33,8 @@ func readNetlify(c *collection, src source) error {
 	if isTOML(src) {
 		return readNetlifyTOML(c, src)
 	}
-	at := place{file: src.name}
-	for text := range strings.Lines(src.text) {
-		at.line++
-		tokens := strings.Fields(text)
-		if comment := slices.IndexFunc(tokens, func(token string) bool { return token[0] == '#' }); comment >= 0 {
-			tokens = tokens[:comment]
-		}
-		if len(tokens) > 0 {
-			c.addNetlifyRule(parseNetlifyLine(at, tokens))
-		}
+	for at, words := range src.wordsByLine() {
+		c.addNetlifyRule(parseNetlifyLine(at, words))
 	}
 	return nil
 }
@@ -68,7 +61,30 @@ func netlifyStatus(token string) int {
 	return status
 }
 
+// overridingCookies has the cookie that Netlify reads, if it is set, in place of what it detects.
+var overridingCookies = map[string]string{"country": "nf_country", "language": "nf_lang"}
+
+// addNetlifyRule adds a line for each choice between such a cookie and detection.
 func (c *collection) addNetlifyRule(rule netlifyRule) {
+	choices := []map[string]bool{{}}
+	for _, key := range []string{"country", "language"} {
+		if !slices.ContainsFunc(rule.conditions, func(text string) bool { return strings.HasPrefix(strings.ToLower(text), key+"=") }) {
+			continue
+		}
+		for _, earlier := range choices {
+			byCookie := maps.Clone(earlier)
+			byCookie[key] = true
+			choices = append(choices, byCookie)
+		}
+	}
+	for _, byCookie := range choices {
+		if c.addNetlifyLine(rule, byCookie).refusal != nil {
+			return
+		}
+	}
+}
+
+func (c *collection) addNetlifyLine(rule netlifyRule, byCookie map[string]bool) *line {
 	path, _, _ := strings.Cut(rule.to, "#")
 	l := &line{
 		at: rule.at, source: rule.from, status: cmp.Or(rule.status, http.StatusMovedPermanently), slash: slashIgnored,
@@ -88,14 +104,15 @@ func (c *collection) addNetlifyRule(rule netlifyRule) {
 	outcome := "answers with that status, but without the page"
 	if !isRedirect(l.status) {
 		t.written = ""
-		if !slices.Contains([]int{http.StatusForbidden, http.StatusGone, http.StatusUnavailableForLegalReasons}, l.status) {
+		if !isRefusal(l.status) {
 			l.status, outcome = http.StatusNotFound, "is not found"
 		}
 	}
-	c.addLine(l, cmp.Or(c.readNetlifySource(l, t), readNetlifyConditions(&l.when, rule.conditions)))
+	c.addLine(l, cmp.Or(c.readNetlifySource(l, t), readNetlifyConditions(&l.when, rule.conditions, byCookie)))
 	if l.refusal == nil && !isRedirect(l.status) {
 		c.reportOnce(l, "%q has status %d, which is not a redirect: it %s", l.source, rule.status, outcome)
 	}
+	return l
 }
 
 func (c *collection) readNetlifySource(l *line, t target) (err error) {
@@ -164,15 +181,21 @@ func checkScheme(scheme string, rt *route) error {
 	return nil
 }
 
-func readNetlifyConditions(when *rules.When, conditions []string) error {
+func readNetlifyConditions(when *rules.When, conditions []string, byCookie map[string]bool) error {
 	cookies := rules.When{Terms: map[string][]string{}}
 	for _, condition := range conditions {
 		name, list, _ := strings.Cut(condition, "=")
 		switch key, values := strings.ToLower(name), split(list, ","); {
-		case key == "country" && values != nil:
-			require(when, key, split(strings.ToUpper(list), ",")...)
-		case key == "language" && values != nil:
+		case byCookie[key]:
+			spellings := slices.Concat(split(strings.ToLower(list), ","), split(strings.ToUpper(list), ","), values)
+			slices.Sort(spellings)
+			require(when, "cookie."+overridingCookies[key], slices.Compact(spellings)...)
+		case overridingCookies[key] != "" && values != nil:
+			if key == "country" {
+				values = split(strings.ToUpper(list), ",")
+			}
 			require(when, key, values...)
+			require(when, "cookie."+overridingCookies[key], "")
 		case key == "cookie" && values != nil && len(cookies.Terms) == 0:
 			for _, cookie := range values {
 				cookies.Terms["cookie."+cookie] = []string{""}

@@ -61,7 +61,11 @@ type parameter struct {
 	before, name, expression, after, modifier string
 }
 
-const oneSegment = `[^/]+`
+const (
+	oneSegment = `[^/]+`
+	// lazySegment is a parameter without an expression: /:id-:slug reads /7-my-post as 7 and my-post.
+	lazySegment = oneSegment + "?"
+)
 
 // String writes the parameter as a regular expression.
 func (p parameter) String() string {
@@ -73,9 +77,9 @@ func (p parameter) String() string {
 	if p.modifier == "*" || p.modifier == "+" {
 		switch {
 		case held == ".*" || held == ".+":
-		case held == oneSegment && p.before+p.after == "/":
+		case held == lazySegment && p.before+p.after == "/":
 			held = ".+"
-		case held == oneSegment && p.before+p.after == "":
+		case held == lazySegment && p.before+p.after == "":
 			// Without a slash to repeat, it stays inside its segment.
 		default:
 			held = "(?:" + held + ")(?:" + after + before + "(?:" + held + "))*"
@@ -106,7 +110,7 @@ func cutParameter(source string) (p parameter, rest string, err error) {
 		}
 		p.expression, source = source[1:end], source[end+1:]
 	}
-	p.expression = cmp.Or(p.expression, oneSegment)
+	p.expression = cmp.Or(p.expression, lazySegment)
 	return p, source, nil
 }
 

@@ -23,7 +23,13 @@ type line struct {
 	when       rules.When
 	status     int
 	keepsQuery bool
-	slash      finalSlash
+	// matchesQuery is set if its source holds parameters, which must not reach the destination.
+	matchesQuery bool
+	slash        finalSlash
+	// details is nil for a line that has none.
+	details *details
+	// number is its place among the lines of all files.
+	number int
 
 	routes []*route
 	// condition is when as text, to compare it by. It is empty for a line that takes every visitor.
@@ -35,6 +41,8 @@ type line struct {
 	// refusal says why the line is left out. Its routes then only show where its visitors go.
 	refusal error
 }
+
+func (l *line) isPaused() bool { return l.details != nil && l.details.paused }
 
 // finalSlash is how a source treats a slash at the end of a request's path.
 type finalSlash int
@@ -74,7 +82,7 @@ type step struct {
 
 func (s step) answersLike(other step) bool {
 	return s.to == other.to && s.status == other.status && s.keepsQuery == other.keepsQuery &&
-		s.condition == other.condition
+		s.condition == other.condition && s.details.answersLike(other.details)
 }
 
 // stepAt applies the route to a decoded path, if the source would. Turnout's own matching
@@ -151,6 +159,13 @@ func isRedirect(status int) bool {
 	return status >= http.StatusMovedPermanently && status <= http.StatusPermanentRedirect
 }
 
+func isRefusal(status int) bool {
+	return status == http.StatusForbidden || status == http.StatusGone || status == http.StatusUnavailableForLegalReasons
+}
+
+// anyHostRank puts a row or short link for any host after those that name one, wherever it stands.
+const anyHostRank = 1 << 20
+
 // addLine admits a line whose routes a reader has made. With an error, the line is left out.
 func (c *collection) addLine(l *line, err error) {
 	if l.when.Expr != "" || l.when.Terms != nil || l.when.Not != nil {
@@ -159,15 +174,20 @@ func (c *collection) addLine(l *line, err error) {
 	}
 	for _, rt := range l.routes {
 		rt.line = l
+		rt.domain = cmp.Or(rt.domain, c.Domain)
 		err = cmp.Or(err, rt.parse())
 		if err == nil {
-			err = c.checkRoute(rt)
+			err = cmp.Or(c.checkRoute(rt), rt.checkLoop())
 		}
 	}
 	if len(l.routes) == 0 {
 		err = cmp.Or(err, errors.New("it matches no path"))
 	}
+	if l.details != nil && err == nil && l.routes[0].domain == "" {
+		l.rank += anyHostRank
+	}
 	l.refusal = err
+	l.number = len(c.lines)
 	c.lines = append(c.lines, l)
 }
 
@@ -204,7 +224,10 @@ func checkPath(path string) error {
 	if strings.HasPrefix(path, "//") {
 		return errors.New("a slug cannot start with two slashes")
 	}
-	_, err := address{slug: slugOf(path)}.canonical()
+	if slugOf(path) == rules.NotFoundSlug {
+		return errors.New("the slug * is reserved")
+	}
+	_, err := rules.ParseSlug(slugOf(path))
 	return err
 }
 
@@ -230,7 +253,9 @@ func specOf(steps []step) (spec rules.Spec) {
 	if len(steps) == 0 {
 		spec.Rules = []rules.Rule{{When: rules.When{Expr: "true"}, Status: http.StatusNotFound}}
 	}
-	if redirects(steps) && !slices.ContainsFunc(steps, func(s step) bool { return s.to != "" && s.keepsQuery }) {
+	keeps := slices.ContainsFunc(steps, func(s step) bool { return s.to != "" && s.keepsQuery })
+	mustDrop := slices.ContainsFunc(steps, func(s step) bool { return s.to != "" && s.matchesQuery })
+	if redirects(steps) && (!keeps || mustDrop) {
 		spec.ForwardQuery = &rules.ForwardQuery{}
 	}
 	for _, s := range steps {
@@ -249,6 +274,9 @@ func specOf(steps []step) (spec rules.Spec) {
 		default:
 			spec.To = s.to
 		}
+	}
+	if len(steps) > 0 {
+		steps[len(steps)-1].details.addTo(&spec)
 	}
 	return spec
 }

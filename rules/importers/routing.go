@@ -24,6 +24,8 @@ type routing struct {
 	// literals has the routes for one path, by its folded slug. patterns has the others.
 	literals map[address][]*route
 	patterns finder[*route]
+	// hasAnyHost is set if some route has no domain.
+	hasAnyHost bool
 
 	regions     []*region
 	regionByKey map[address]*region
@@ -63,10 +65,12 @@ func (c *collection) addRoutes() error {
 	}
 	r.patterns.work, r.kept.work = &r.work, &r.work
 	routes := r.admitRoutes()
+	r.spareDestinations(routes)
 	r.makeRegions()
 	r.makeSlugs(routes)
 	r.writeRegions()
 	r.listMisanswered(routes)
+	r.writePaused()
 	r.listUnreached()
 	if r.work > maxWork {
 		return errors.New("too many of these lines overlap one another to keep their order; import the files apart")
@@ -81,13 +85,14 @@ func (c *collection) addRoutes() error {
 // admitRoutes numbers the routes in the order in which the source tries them, and files them.
 func (r *routing) admitRoutes() (routes []*route) {
 	for _, l := range r.lines {
-		if l.refusal == nil {
+		if l.refusal == nil && !l.isPaused() {
 			routes = append(routes, l.routes...)
 		}
 	}
 	slices.SortStableFunc(routes, func(a, b *route) int { return cmp.Compare(a.rank, b.rank) })
 	for i, rt := range routes {
 		rt.order = i
+		r.hasAnyHost = r.hasAnyHost || rt.domain == ""
 		if rt.area == nil {
 			key := foldedAddress(rt.domain, rt.shape[0].text)
 			r.literals[key] = append(r.literals[key], rt)
@@ -121,19 +126,27 @@ func (r *routing) write(a address, spec rules.Spec, steps []step, owner *route) 
 	}
 	for _, s := range steps {
 		s.reached = true
-		if s.to != "" && !s.keepsQuery && spec.ForwardQuery == nil {
+		switch passes := spec.ForwardQuery == nil; {
+		case s.to != "" && passes && !s.keepsQuery:
 			r.reportOnce(s.line, "%q now passes the visitor's query on at %s, because another line there does", s.source, a)
+		case s.to != "" && !passes && s.keepsQuery:
+			r.reportOnce(s.line, "%q now drops the visitor's query at %s, because another line there matches it", s.source, a)
+		case s.details.isDated() && len(steps) > 1:
+			r.reportOnce(s.line, "the dates of %q now also hold for the other lines at %s", s.source, a)
 		}
+	}
+	if len(steps) == 1 && steps[0].area == nil && steps[0].details.addAlias(a, &spec) {
+		return
 	}
 	// A link that never redirects takes its neighbour's status, so that it need not name one of its own.
 	spec.Status = cmp.Or(spec.Status, r.lastStatus)
 	r.lastStatus = spec.Status
 	r.size += 1 + len(spec.Rules)
-	order := owner.order
-	if owner.rank != 0 {
-		order = owner.at.line
+	comment := ""
+	if owner.isPaused() && owner.details.reason != "" {
+		comment = "Disabled: " + owner.details.reason
 	}
-	r.written = append(r.written, orderedLink{linkwriter.Link{Domain: a.domain, Slug: a.slug, Spec: &spec}, order})
+	r.written = append(r.written, orderedLink{linkwriter.Link{Domain: a.domain, Slug: a.slug, Spec: &spec, Comment: comment}, owner.number})
 }
 
 func (c *collection) reportOnce(l *line, format string, args ...any) {
@@ -170,19 +183,26 @@ func (r *routing) listUnreached() {
 			continue
 		}
 		outcome, repeats := "", len(l.routes) > 0
+		cause := "another line always answers first"
 		for _, rt := range l.routes {
 			path := rt.example()
 			steps := r.turnoutSteps(rt.domain, path)
 			own, takes := rt.stepAt(path)
 			if !takes || !slices.ContainsFunc(steps, own.answersLike) {
 				repeats = false
+				if l.details != nil && len(steps) == 1 && steps[0].area == nil {
+					cause = steps[0].at.String() + " already has that slug, and answers differently"
+				}
 				outcome = cmp.Or(outcome, describe(rt.domain+escapePath(path), steps, l.at))
 			}
 		}
-		if l.refusal != nil {
+		switch {
+		case l.refusal != nil:
 			r.reportLoss(l.at, "%q is left out: %v%s", l.source, l.refusal, outcome)
-		} else if !repeats {
-			r.reportLoss(l.at, "%q is left out: another line always answers first%s", l.source, outcome)
+		case !repeats:
+			r.reportLoss(l.at, "%q is left out: %s%s", l.source, cause, outcome)
+		case l.details != nil:
+			r.note("links that are given twice, and answer alike, are written once")
 		}
 	}
 }

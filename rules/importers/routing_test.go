@@ -9,6 +9,7 @@ import (
 
 	"github.com/turnout-edge/turnout/rules/importers"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/ruletest"
 )
 
 func load(t *testing.T, format, text string) (set *linkfile.Set, report importers.Report, out string) {
@@ -168,5 +169,29 @@ func TestTooManyOverlapsAreRefused(t *testing.T) {
 	}
 	if _, _, err := importText("netlify", text.String()); err == nil || !strings.Contains(err.Error(), "overlap") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestVendorsOwnHeadersAndCookies(t *testing.T) {
+	vercel, _, _ := load(t, "vercel", `[{"source": "/a", "destination": "/x",
+		"has": [{"type": "header", "key": "x-vercel-ip-city", "value": "S%C3%A3o%20Paulo"}]}]`)
+	if _, got := ask(t, vercel, "/a", map[string]string{"city": "São Paulo"}); got != "/x" {
+		t.Errorf("a city leads to %q", got)
+	}
+	_, _, out := load(t, "netlify", "/a /de 302 Country=de\n/a /fr 302 Language=fr\n/a /other 302\n")
+	set, err := loader.Parse("links.yaml", []byte(out+`---
+tests:
+  - {link: a, given: {country: DE}, expect: /de}
+  - {link: a, given: {country: DE}, request: {headers: {Cookie: nf_country=us}}, expect: /other}
+  - {link: a, given: {country: US}, request: {headers: {Cookie: nf_country=de}}, expect: /de}
+  - {link: a, given: {language: en}, request: {headers: {Cookie: nf_lang=fr}}, expect: /fr}
+`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, result := range ruletest.Run(set.Compiler, set.Table, set.Tests) {
+		if !result.Passed() {
+			t.Error(result.Failure())
+		}
 	}
 }

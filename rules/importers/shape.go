@@ -18,6 +18,8 @@ type piece struct {
 	// expression confines a capture. rest lets it take slashes, and be empty unless filled is set.
 	expression   string
 	rest, filled bool
+	// lazy makes a capture without an expression take as little as it can.
+	lazy bool
 }
 
 func (p piece) isCapture() bool { return p.text == "" }
@@ -42,6 +44,11 @@ func (s shape) isLiteral() bool { return !slices.ContainsFunc(s, piece.isCapture
 
 func (s shape) hasRest() bool { return slices.ContainsFunc(s, func(p piece) bool { return p.rest }) }
 
+func (s shape) capturesBeforeSlash() bool {
+	first := slices.IndexFunc(s, func(p piece) bool { return p.isCapture() || strings.Contains(p.text, "/") })
+	return first >= 0 && s[first].isCapture()
+}
+
 // bare returns /docs for /docs/{rest...}. It is nil unless the last segment is a rest.
 func (s shape) bare() shape {
 	last := len(s) - 1
@@ -60,7 +67,7 @@ var escapeBraces = strings.NewReplacer("{", "{{", "}", "}}")
 // String writes the shape as a pattern.
 func (s shape) String() string {
 	var b strings.Builder
-	for _, p := range s {
+	for i, p := range s {
 		switch {
 		case !p.isCapture():
 			b.WriteString(escapeBraces.Replace(p.text))
@@ -68,6 +75,8 @@ func (s shape) String() string {
 			b.WriteString("{" + p.name + "...}")
 		case p.expression != "":
 			b.WriteString("{" + p.name + ":" + p.expression + "}")
+		case p.lazy && s[i+1:].capturesBeforeSlash():
+			b.WriteString("{" + p.name + ":.+?}")
 		default:
 			b.WriteString("{" + p.name + "}")
 		}

@@ -12,6 +12,7 @@ import (
 
 type shortURL struct {
 	ShortCode, LongURL, Domain, Title string
+	ShortURL, DateCreated             string
 	Tags                              []string
 	ForwardQuery                      *bool
 	HasRedirectRules                  bool
@@ -35,18 +36,24 @@ type shlinkCondition struct{ Type, MatchKey, MatchValue string }
 
 func readShlink(c *collection, src source) error {
 	return eachItem(c, src, []string{"shortUrls", "data"}, func(at place, link shortURL) {
-		d := draft{address: address{domain: link.Domain, slug: link.ShortCode}, at: at, spec: rules.Spec{
-			To: escapePlaceholders(link.LongURL), Title: link.Title, Tags: link.Tags,
-			Starts: asRFC3339(link.Meta.ValidSince), Expires: asRFC3339(link.Meta.ValidUntil),
-		}}
-		if link.ForwardQuery != nil && !*link.ForwardQuery {
-			d.spec.ForwardQuery = &rules.ForwardQuery{}
+		// A link on the default domain has that only in its short URL.
+		domain := cmp.Or(link.Domain, c.Domain, parseShortLink(link.ShortURL).domain)
+		d := &shortLink{
+			address: address{domain, link.ShortCode}, at: at, to: link.LongURL,
+			dropsQuery: link.ForwardQuery != nil && !*link.ForwardQuery,
+			details: details{
+				title: link.Title, tags: link.Tags,
+				starts: asRFC3339(link.Meta.ValidSince), expires: asRFC3339(link.Meta.ValidUntil),
+			},
+		}
+		if link.DateCreated != "" || link.VisitsSummary.Total > 0 {
+			c.noteStatistics()
 		}
 		if link.HasRedirectRules && link.RedirectRules == nil {
-			c.disable(&d, "it has redirect rules that this file does not hold; fetch them into its redirectRules")
+			d.disable("it has redirect rules that this file does not hold; fetch them into its redirectRules")
 		}
 		if limit := link.Meta.MaxVisits; limit != nil && link.VisitsSummary.Total >= *limit {
-			c.disable(&d, fmt.Sprintf("it has used up its maxVisits of %d", *limit))
+			d.disable(fmt.Sprintf("it has used up its maxVisits of %d", *limit))
 		} else if limit != nil {
 			c.reportLoss(at, "%s is imported without its maxVisits of %d: links do not count visits; give it expires",
 				d.address, *limit)
@@ -55,10 +62,10 @@ func readShlink(c *collection, src source) error {
 			if rule, err := c.shlinkRule(written); err != nil {
 				c.reportLoss(at, "%s is imported without its rule %d: %v", d.address, i+1, err)
 			} else {
-				d.spec.Rules = append(d.spec.Rules, rule)
+				d.rules = append(d.rules, rule)
 			}
 		}
-		c.add(d)
+		c.addShortLink(d)
 	})
 }
 

@@ -68,21 +68,13 @@ func (r *routing) addLiteral(rt *route) {
 		return
 	}
 	r.writeSlug(p, steps)
-	// "/Docs /docs" would loop, since the slug Docs also forgives /docs.
-	target, _ := cutSuffixes(rt.to)
-	if target = unescape(target); strings.HasPrefix(target, "/") && target != p.path &&
-		foldedAddress("", target) == foldedAddress("", p.path) && len(r.sourceSteps(p.domain, target)) == 0 {
-		r.mend(probe{p.domain, target, rt}, true)
-	}
 }
 
 // mendWithTwin tries a path with and without a final slash. A slug for either also answers the
 // other, so the first is tried again.
 func (r *routing) mendWithTwin(p probe) {
 	twin := p
-	if twin.path = strings.TrimSuffix(p.path, "/"); twin.path == p.path {
-		twin.path += "/"
-	}
+	twin.path = twinOf(p.path)
 	r.mend(p, false)
 	if twin.path != "" && r.mend(twin, false) {
 		r.mend(p, false)

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/sheet"
 )
@@ -59,11 +57,4 @@ func (c *collection) checkRow(r row, width int) bool {
 func wholeNumber(cell string) (int, bool) {
 	number, err := strconv.ParseFloat(cell, 64)
 	return int(number), err == nil && number == float64(int(number))
-}
-
-// parseYesNo reads a yes or no as spreadsheets write it. An empty cell is no.
-func parseYesNo(cell string) (value, ok bool) {
-	cell = strings.ToLower(cell)
-	value = slices.Contains([]string{"true", "t", "yes", "y", "1", "on", "enabled"}, cell)
-	return value, value || slices.Contains([]string{"", "false", "f", "no", "n", "0", "off", "disabled"}, cell)
 }

@@ -20,9 +20,13 @@ type vercelRedirect struct {
 
 // vercelRoute is an entry of routes, the older form. It redirects if it sets Location.
 type vercelRoute struct {
-	Src, Dest    string
-	Status       json.Number
-	Headers      map[string]string
+	Src, Dest string
+	Status    json.Number
+	Headers   map[string]string
+	Methods   []string
+	// Continue lets the later entries have the request too. Handle begins a phase, and is no route.
+	Continue     bool
+	Handle       string
 	Has, Missing []vercelCondition
 }
 
@@ -45,7 +49,13 @@ func readVercel(c *collection, src source) error {
 			case "redirects":
 				return eachEntry(s, c.addVercelRedirect)
 			case "routes":
-				return eachEntry(s, c.addVercelRoute)
+				phase := ""
+				return eachEntry(s, func(at place, route vercelRoute) {
+					phase = cmp.Or(route.Handle, phase)
+					if route.Handle == "" {
+						c.addVercelRoute(at, route, phase)
+					}
+				})
 			}
 			return s.skip(key)
 		})
@@ -73,21 +83,39 @@ func (c *collection) addVercelRedirect(at place, redirect vercelRedirect) {
 	c.addLine(l, err)
 }
 
-func (c *collection) addVercelRoute(at place, route vercelRoute) {
-	redirect := vercelRedirect{
-		Destination: cmp.Or(route.Headers["Location"], route.Headers["location"], route.Dest),
-		StatusCode:  route.Status, Has: route.Has, Missing: route.Missing,
-	}
-	if !strings.HasPrefix(string(route.Status), "3") {
-		c.note("the routes that do not redirect are not carried over")
-		return
-	}
+// addVercelRoute adds an entry. One that does not redirect keeps its place, so that later ones do not take its visitors.
+func (c *collection) addVercelRoute(at place, route vercelRoute, phase string) {
 	l := &line{at: at, source: route.Src, keepsQuery: true}
-	if len(l.source) > maxSource {
-		c.addLine(l, errLongSource)
-		return
+	redirect := vercelRedirect{Has: route.Has, Missing: route.Missing}
+	status, _ := wholeNumber(string(route.Status))
+	var err error
+	switch {
+	case len(l.source) > maxSource:
+		err = errLongSource
+	case route.Methods != nil && !slices.ContainsFunc(route.Methods, func(m string) bool { return strings.EqualFold(m, "GET") }):
+		err = errors.New("it is not for GET, and links are")
+	case phase != "" && phase != "filesystem":
+		err = fmt.Errorf("it stands after the handle %q", phase)
 	}
-	c.addLine(l, c.readVercelRedirect(l, route.Src, redirect))
+	if isRedirect(status) {
+		redirect.StatusCode = route.Status
+		redirect.Destination = cmp.Or(route.Headers["Location"], route.Headers["location"], route.Dest)
+	} else {
+		c.note("the routes that do not redirect serve no pages here, but still hide the routes below them")
+		if err != nil || route.Continue {
+			return
+		}
+		l.listed = true
+	}
+	if err == nil {
+		err = c.readVercelRedirect(l, route.Src, redirect)
+	}
+	if isRefusal(status) {
+		l.status = status
+	} else if !isRedirect(status) {
+		l.status = http.StatusNotFound
+	}
+	c.addLine(l, err)
 }
 
 func (c *collection) readVercelRedirect(l *line, expression string, redirect vercelRedirect) (err error) {

@@ -18,7 +18,12 @@ type target struct {
 	values map[string]string
 	// tidy drops the slash before an empty capture, and makes nothing of a final slash.
 	tidy bool
+	// keepsUnmatched appends the group named unmatchedName.
+	keepsUnmatched bool
 }
+
+// unmatchedName names the group for the end of a path that a source's own expression leaves over.
+const unmatchedName = "after"
 
 // fill replaces the references. Of the names that a reference starts with, the longest is meant: :os_ is :os and _.
 func (t target) fill(groups map[string]string) (to string) {
@@ -26,7 +31,11 @@ func (t target) fill(groups map[string]string) (to string) {
 	for {
 		at := t.reference.FindStringSubmatchIndex(rest)
 		if at == nil {
-			return withOneSlash(to + rest)
+			to += rest
+			if t.keepsUnmatched && to != "" {
+				to = appendPathTemplate(to, groups[unmatchedName])
+			}
+			return withOneSlash(to)
 		}
 		for at[2] < 0 {
 			at = slices.Delete(at, 2, 4)
@@ -98,6 +107,9 @@ func (e *expander) settle(ways []way) (settled []way) {
 		case !strings.HasPrefix(w[first].text, "/") || strings.Contains(w.shape().key(), "//"):
 		case rest >= 0 && slices.ContainsFunc(w[rest+1:], func(t token) bool { return t.rest }):
 			segments := e.unroll(piece{name: w[rest].name})
+			if next := w[rest+1:].shape(); !strings.HasPrefix(next[0].text, "/") { // what follows may begin a segment
+				segments = append(segments, e.product(segments[1:], one(piece{text: "/"}))...)
+			}
 			if !w[rest].filled {
 				segments = append(segments, nil)
 			}
