@@ -27,6 +27,8 @@ const (
 	statsGCPercent = 25
 	// tableRows is how many rows a breakdown shows in a terminal or a page, unless told.
 	tableRows = 10
+	// shownSplits is higher, since each split is a test whose verdict somebody waits for.
+	shownSplits = 100
 )
 
 type statsFlags struct {
@@ -36,7 +38,7 @@ type statsFlags struct {
 	unused, tags                   []string
 	links, by                      []string
 	includeBots, json, csv         bool
-	limit                          int
+	limit, splitLimit              int
 	format, interval               *choice
 }
 
@@ -59,8 +61,10 @@ func (a *app) statsCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(command *cobra.Command, files []string) error {
+			f.splitLimit = f.limit
 			if !command.Flags().Changed("limit") && (f.output() == report.Text || f.output() == formatHTML) {
 				f.limit = tableRows
+				f.splitLimit = shownSplits
 			}
 			return a.stats(command.Context(), f, files)
 		},

@@ -19,6 +19,7 @@ import (
 func (f statsFlags) query() (q *stats.Query, err error) {
 	q = &stats.Query{
 		Tags: f.tags, IncludeBots: f.includeBots, Limit: f.limit, Interval: f.interval.value, RepeatWindow: f.repeatWindow,
+		SplitLimit: f.splitLimit, Now: time.Now(),
 	}
 	if f.repeatWindow < 0 {
 		return nil, usagef("--repeat-window cannot be negative")

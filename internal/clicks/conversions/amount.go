@@ -45,14 +45,14 @@ func bareNumber(cell string) (number string, negative bool) {
 		return r
 	}, width.Fold.String(cell))
 	number = strings.TrimPrefix(currency.ReplaceAllString(number, ""), "+")
-	unsigned := strings.Trim(number, "-−()")
+	unsigned := strings.Trim(number, "-−–—()")
 	return unsigned, unsigned != number
 }
 
 // decimalMark returns that of the first cell which can be read in only one way, or 0.
-func decimalMark(cells []string) rune {
-	for _, cell := range cells {
-		number, _ := bareNumber(cell)
+func decimalMark(rows []row) rune {
+	for _, r := range rows {
+		number, _ := bareNumber(r.value)
 		switch point, comma := withPoint.MatchString(number), withComma.MatchString(number); {
 		case point && !comma:
 			return '.'
@@ -74,6 +74,8 @@ func parseAmount(cell string, mark rune) (Amount, error) {
 	}
 	number, negative := bareNumber(cell)
 	switch point, comma := withPoint.MatchString(number), withComma.MatchString(number); {
+	case number == "" && negative: // accountants write zero as $-
+		return 0, nil
 	case !point && !comma:
 		return 0, errNoNumber
 	case mark == 0 && strings.ContainsAny(number, ".,"):

@@ -3,6 +3,7 @@
 package conversions
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -19,25 +20,31 @@ const maxFileBytes = 64 << 20
 
 // List is the content of a conversions file.
 type List struct {
-	// ByID has each click id once, as in its first row.
+	// ByID has the rows of each click id, added up.
 	ByID map[string]Conversion
-	// Repeated has the rows whose id an earlier row has.
+	// Repeated has the rows whose order, click and value an earlier row has.
 	Repeated []Conversion
-	// WithoutID counts the rows whose id is empty, as for a sale that no link led to.
+	// WithoutID counts the rows whose id is empty, as for a sale that no link led to. Unclaimed is their value.
 	WithoutID int
-	// HasValues says that the file has a value column. WithoutValue then counts the ids that have none in it.
+	Unclaimed Amount
+	// HasValues says that the file has a value column. WithoutValue then counts the rows that have none in it.
 	HasValues    bool
 	WithoutValue int
+	// Remark says which column gave the values, where that is not plain.
+	Remark string
 }
 
-// Conversion is a row of the file.
+// Conversion is what came of one click.
 type Conversion struct {
-	ID    string
+	ID string
+	// Line is that of its first row.
 	Line  int
 	Value Amount
+	// Orders names each order by the line of its first row. A refund is none.
+	Orders []int
 }
 
-// Read reads a table with a click_id column and perhaps a value column. Other
+// Read reads a table with a click_id column, and perhaps columns of values and orders. Other
 // columns are ignored, so their encoding does not matter.
 func Read(name string, in io.Reader) (*List, error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
@@ -66,60 +73,97 @@ func Read(name string, in io.Reader) (*List, error) {
 	return list, nil
 }
 
-// isIDHeading refuses a cell with a separator in it, which was split at the wrong one.
-func isIDHeading(cell string) bool {
-	return sheet.Heading(cell) == "clickid" && !strings.ContainsAny(cell, ",;|")
-}
-
-// isValueHeading also takes a unit, as in "Value (EUR)".
-func isValueHeading(cell string) bool {
-	name, _, _ := strings.Cut(cell, "(")
-	return sheet.Heading(name) == "value"
+// row is a row of the file, with its cells as they were written.
+type row struct {
+	id, order, value string
+	line             int
 }
 
 // readRows returns errors that start with a line's number.
 func readRows(text string, header sheet.Row, separator rune) (*List, error) {
-	idColumn := slices.IndexFunc(header.Cells, isIDHeading)
-	valueColumn := slices.IndexFunc(header.Cells, isValueHeading)
-	if slices.ContainsFunc(header.Cells[idColumn+1:], isIDHeading) ||
-		slices.ContainsFunc(header.Cells[valueColumn+1:], isValueHeading) {
-		return nil, fmt.Errorf("%d: click_id or value heads two columns; rename one", header.Line)
+	at, err := findColumns(header)
+	if err != nil {
+		return nil, fmt.Errorf("%d: %w", header.Line, err)
 	}
-	list := &List{ByID: map[string]Conversion{}, HasValues: valueColumn >= 0}
-	var rows []Conversion
-	var values []string
-	for row := range sheet.Rows(text, separator) {
-		id := cleanID(row.Cell(idColumn))
+	var rows []row
+	for r := range sheet.Rows(text, separator) {
+		id := cleanID(r.Cell(at.id))
 		switch {
-		case row.Line <= header.Line || isIDHeading(id): // joined exports repeat the header
-		case row.Err != nil:
-			return nil, fmt.Errorf("%d: %w; put the cell in quotes, and double those inside it", row.Line, row.Err)
-		case len(row.Cells) > len(header.Cells):
+		case r.Line <= header.Line || isIDHeading(id): // joined exports repeat the header
+		case r.Err != nil:
+			return nil, fmt.Errorf("%d: %w; put the cell in quotes, and double those inside it", r.Line, r.Err)
+		case len(r.Cells) > len(header.Cells):
 			return nil, fmt.Errorf("%d: the row has %d cells, not %d; put quotes around a cell that holds %q",
-				row.Line, len(row.Cells), len(header.Cells), separator)
-		case id == "":
-			list.WithoutID++
+				r.Line, len(r.Cells), len(header.Cells), separator)
 		default:
-			rows = append(rows, Conversion{ID: id, Line: row.Line})
-			values = append(values, strings.Clone(row.Cell(valueColumn)))
+			rows = append(rows, row{id, cleanID(r.Cell(at.order)), strings.Clone(r.Cell(at.value)), r.Line})
 		}
 	}
-	mark := decimalMark(values)
-	for i, row := range rows {
-		var err error
-		if row.Value, err = parseAmount(values[i], mark); err != nil {
-			return nil, fmt.Errorf("%d: the value %q %w", row.Line, values[i], err)
+	list := &List{ByID: map[string]Conversion{}, HasValues: at.value >= 0, Remark: at.remark}
+	return list, list.addRows(rows)
+}
+
+func (l *List) addRows(rows []row) error {
+	type entry struct {
+		id, order string
+		value     Amount
+	}
+	seen := map[entry]bool{}
+	orders := firstRows(rows)
+	mark := decimalMark(rows)
+	for _, r := range rows {
+		first, hasOrder := orders[r.order]
+		if !hasOrder {
+			first = r
 		}
-		if _, repeated := list.ByID[row.ID]; repeated {
-			list.Repeated = append(list.Repeated, row)
-			continue
-		}
-		list.ByID[row.ID] = row
-		if list.HasValues && isBlank(values[i]) {
-			list.WithoutValue++
+		r.id = cmp.Or(r.id, first.id) // a shop may give the click only in an order's first row
+		value, err := parseAmount(r.value, mark)
+		switch e := (entry{r.id, r.order, value}); {
+		case r.id == "":
+			l.WithoutID++
+			l.Unclaimed += value // a row of totals may hold anything
+		case err != nil:
+			return fmt.Errorf("%d: the value %q %w", r.line, r.value, err)
+		case seen[e]:
+			l.Repeated = append(l.Repeated, Conversion{ID: r.id, Line: r.line})
+		default:
+			if hasOrder {
+				seen[e] = true
+			}
+			l.add(r, value, first.line)
 		}
 	}
-	return list, nil
+	for id, c := range l.ByID {
+		slices.Sort(c.Orders)
+		c.Orders = slices.Compact(c.Orders)
+		l.ByID[id] = c
+	}
+	return nil
+}
+
+// firstRows returns each order's first row that has a click id.
+func firstRows(rows []row) map[string]row {
+	first := map[string]row{}
+	for _, r := range slices.Backward(rows) {
+		if r.id != "" && !isBlank(r.order) {
+			first[r.order] = r
+		}
+	}
+	return first
+}
+
+func (l *List) add(r row, value Amount, order int) {
+	c := l.ByID[r.id]
+	c.ID = r.id
+	c.Line = cmp.Or(c.Line, r.line)
+	c.Value += value
+	if value >= 0 {
+		c.Orders = append(c.Orders, order)
+	}
+	l.ByID[r.id] = c
+	if l.HasValues && isBlank(r.value) && order == r.line {
+		l.WithoutValue++
+	}
 }
 
 var serverID = regexp.MustCompile(`^[[:xdigit:]]{32}$`)

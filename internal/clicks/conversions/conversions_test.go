@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,7 +23,10 @@ func TestReadsWhatSpreadsheetsSave(t *testing.T) {
 		"\ufeffOrders in March\r\n\r\nValue (EUR);Name;Click ID\r\n1.234,50 €;M\xfcller;@\r\n;;\r\n",
 		"sep=;\rclickId;value;\r'@;1 234,5;\r",
 		"click_id,value\n\"=\"\"@\"\"\",\"$1,234.50\"\nclick_id,value\n,99\n",
-		"click_id,value\n@,1.2345E+3\n@,7\n",
+		"click_id,value\n@,1.2345E+3\n@, $-  \n",
+		"Order #,click_id,Total\n1,@,1000\n1,@,1000\n2,@,300\n2,,(65.50)\n",
+		"click_id,Order Value (EUR)\n@,600\n@,600\n@,34.5\n",
+		"click_id,Subtotal,conversion_value_usd\n@,1,1234.5\n",
 		"click_id;value\n@;1'234.50 CHF\n",
 		"click_id,value\n@\x00,￥１，２３４．５\n",
 		utf16,
@@ -45,7 +49,7 @@ func TestAMarkBeforeAnExponentIsDecimal(t *testing.T) {
 
 func TestCountsTheRowsThatLackSomething(t *testing.T) {
 	list, err := Read("f", strings.NewReader("click_id,value\na,\nb,N/A\nc,0\n,5\nc,\n"))
-	if err != nil || len(list.ByID) != 3 || list.WithoutValue != 2 || list.WithoutID != 1 || len(list.Repeated) != 1 {
+	if err != nil || len(list.ByID) != 3 || list.WithoutValue != 3 || list.WithoutID != 1 || len(list.Repeated) != 0 {
 		t.Errorf("got %+v, error %v", list, err)
 	}
 }
@@ -82,6 +86,7 @@ func shareOfWins(visitors []int, rates []float64) (anyWinner, lastWins float64) 
 	for range runs {
 		samples := make([]Sample, len(visitors))
 		for i, n := range visitors {
+			samples[i].Name = strconv.Itoa(i)
 			samples[i].Visitors = int64(n)
 			// The gaps between conversions are geometric, which is quicker than a draw for each visitor.
 			gap := func() int { return 1 + int(math.Log(1-random.Float64())/math.Log(1-rates[i%len(rates)])) }
@@ -89,9 +94,9 @@ func shareOfWins(visitors []int, rates []float64) (anyWinner, lastWins float64) 
 				samples[i].Converted++
 			}
 		}
-		if winner, found := Winner(samples); found {
+		if winner := Judge(samples).Winner; winner != "" {
 			anyWinner += 1.0 / runs
-			if winner == len(samples)-1 {
+			if winner == strconv.Itoa(len(samples)-1) {
 				lastWins += 1.0 / runs
 			}
 		}
@@ -101,13 +106,13 @@ func shareOfWins(visitors []int, rates []float64) (anyWinner, lastWins float64) 
 
 func TestEqualVariantsSeldomGetAWinner(t *testing.T) {
 	for _, visitors := range [][]int{
-		{30, 30}, {200, 200}, {2000, 2000}, {1900, 100}, {1000, 30},
+		{30, 30}, {200, 200}, {2000, 2000}, {20_000, 20_000}, {1900, 100}, {18_000, 2000}, {4950, 50}, {39_600, 400}, {1000, 30},
 		{500, 500, 500}, {1600, 200, 200}, {300, 300, 300, 300, 300, 300},
 	} {
-		for _, rate := range []float64{0.01, 0.05, 0.3} {
+		for _, rate := range []float64{0.001, 0.003, 0.01, 0.03, 0.1} {
 			share, _ := shareOfWins(visitors, []float64{rate})
 			t.Logf("%v visitors at %v: a winner in %.1f%%", visitors, rate, 100*share)
-			if share > 0.06 {
+			if share > 0.05 {
 				t.Errorf("%v visitors at %v: a winner in %.1f%% of runs", visitors, rate, 100*share)
 			}
 		}
@@ -121,11 +126,29 @@ func TestABetterVariantUsuallyWins(t *testing.T) {
 }
 
 func TestTheErrorOfAnEstimateIsNoWin(t *testing.T) {
-	_, found := Winner([]Sample{
-		{Visitors: 5_000_000, Converted: 500_000, CountError: 0.011},
-		{Visitors: 5_000_000, Converted: 510_000, CountError: 0.011},
+	verdict := Judge([]Sample{
+		{Name: "a", Visitors: 5_000_000, Converted: 500_000, CountError: 0.011},
+		{Name: "b", Visitors: 5_000_000, Converted: 510_000, CountError: 0.011},
 	})
-	if found {
+	if verdict.Winner != "" {
 		t.Error("a lead of 2% won, though each count may be 2% off")
+	}
+}
+
+func TestAVerdictSaysWhatIsMissing(t *testing.T) {
+	sample := func(name string, converted, visitors int64) Sample {
+		return Sample{Name: name, Converted: converted, Visitors: visitors}
+	}
+	for want, samples := range map[string][]Sample{
+		"the lead of b over a could be chance":               {sample("a", 13, 4950), sample("b", 1, 50)},
+		"b clearly beats a; c has 5 of the 30 visitors":      {sample("a", 20, 1000), sample("b", 90, 1000), sample("c", 0, 5)},
+		"c clearly beats a; the lead of c over b":            {sample("a", 20, 1000), sample("b", 85, 1000), sample("c", 90, 1000)},
+		"has 3 of the 10 converted visitors":                 {sample("a", 1, 100), sample("b", 2, 100)},
+		"could be chance, and needs up to 2 times the visit": {sample("a", 40, 1000), sample("b", 55, 1000)},
+		"only one variant":                                   {sample("a", 50, 100)},
+	} {
+		if verdict := Judge(samples); verdict.Winner != "" || !strings.Contains(verdict.Missing, want) {
+			t.Errorf("got %+v, want %q", verdict, want)
+		}
 	}
 }

@@ -17,6 +17,7 @@ type chart struct {
 	Top, Middle int64
 	Columns     []column
 	Busiest     column
+	HasPartial  bool
 }
 
 // column has its heights in percent of the chart's.
@@ -24,7 +25,7 @@ type column struct {
 	Row
 	Label                        string
 	Named                        bool
-	ClicksHeight, VisitorsHeight float64
+	ClicksHeight, VisitorsHeight Percent
 }
 
 // newChart returns nil for no rows.
@@ -45,6 +46,7 @@ func newChart(interval string, rows []Row) *chart {
 			VisitorsHeight: percent(row.Visitors, c.Top),
 		})
 	}
+	c.HasPartial = slices.ContainsFunc(rows, func(r Row) bool { return r.Partial })
 	c.Busiest = slices.MaxFunc(c.Columns, func(a, b column) int { return byVisitors(a.Row, b.Row) })
 	return c
 }

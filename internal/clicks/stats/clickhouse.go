@@ -42,7 +42,7 @@ func FromClickHouse(ctx context.Context, db *clickhouse.Client, q *Query) (*Repo
 	}
 	s := &stored{tally: newTally(q, newLinkFilter(q.Links)), db: db}
 	for _, step := range []func(context.Context) error{
-		s.findColumns, s.findLinks, s.chooseChart, s.joinSpellings, s.countGroups, s.findConversions,
+		s.findColumns, s.findLinks, s.chooseChart, s.joinSpellings, s.countGroups, s.countPrevious, s.findConversions,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -89,7 +89,7 @@ func (s *stored) chooseChart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	interval := chooseInterval(s.query.Interval, last.Sub(first))
+	interval := s.query.chooseInterval(first.Unix(), last.Unix())
 	s.tables = slices.DeleteFunc(s.tables, func(t *table) bool { return isChart(t) && t.interval != interval })
 	s.tables[slices.IndexFunc(s.tables, isChart)].sql = intervalSQL(interval, first.In(s.query.Zone), last)
 	return nil
@@ -109,25 +109,32 @@ func (s *stored) joinSpellings(ctx context.Context) error {
 		if table.clean == nil {
 			continue
 		}
-		commonest := map[string]string{}
-		var from, to []string
-		size := 0
-		sql := fmt.Sprintf("%s%s AS Item FROM %s%s GROUP BY Item ORDER BY count() DESC LIMIT %d",
-			s.selectSQL, table.sql, s.db.Table(clickhouse.Clicks), s.where(), spellingsRead)
+		var items []string
+		// shown has, for each key, the item with the spelling that the table would show.
+		shown := map[string]string{}
+		sql := fmt.Sprintf("%s%s AS Item FROM %s%s AND NOT %s GROUP BY Item ORDER BY count() DESC LIMIT %d",
+			s.selectSQL, table.sql, s.db.Table(clickhouse.Clicks), s.where(), s.leftOutSQL(), spellingsRead)
 		err := clickhouse.Select(ctx, s.db, sql, func(g group) {
+			items = append(items, g.Item)
 			value := table.clean(g.Item)
-			if commonest[value] == "" {
-				commonest[value] = g.Item
-				return
-			}
-			size += len(quoteAll([]string{g.Item, commonest[value]}))
-			if size < spellingBytes {
-				from = append(from, g.Item)
-				to = append(to, commonest[value])
+			if key := table.keyOf(value); shown[key] == "" || value > table.clean(shown[key]) {
+				shown[key] = g.Item
 			}
 		})
 		if err != nil {
 			return err
+		}
+		var from, to []string
+		size := 0
+		for _, item := range items {
+			joined := shown[table.keyOf(table.clean(item))]
+			if joined == item {
+				continue
+			}
+			if size += len(quoteAll([]string{item, joined})); size < spellingBytes {
+				from = append(from, item)
+				to = append(to, joined)
+			}
 		}
 		if from != nil {
 			table.sql = "transform(" + table.sql + ", [" + quoteAll(from) + "], [" + quoteAll(to) + "])"
@@ -164,6 +171,20 @@ func (s *stored) countGroups(ctx context.Context) error {
 	return clickhouse.Select(ctx, s.db, sql, s.addGroup)
 }
 
+func (s *stored) countPrevious(ctx context.Context) error {
+	p := &s.previous
+	if p.since.IsZero() {
+		return nil
+	}
+	sql := s.selectSQL + "toString(count()) AS Clicks, toString(uniq(" + visitorSQL + ")) AS Visitors," +
+		" min(toUInt32(`time`)) AS `From` FROM " + s.db.Table(clickhouse.Clicks) + " FINAL" +
+		s.whereBetween(p.since, p.until) + " AND NOT " + s.leftOutSQL()
+	return clickhouse.Select(ctx, s.db, sql, func(g group) {
+		p.addClicks(g.Clicks, g.From)
+		p.total.visitors.addCounted(g.Visitors)
+	})
+}
+
 func (s *stored) leftOutSQL() string {
 	if s.query.IncludeBots {
 		return "(bot > 1)" // never; old servers cannot group by a constant
@@ -171,11 +192,13 @@ func (s *stored) leftOutSQL() string {
 	return "(bot = 1)"
 }
 
-func (s *stored) where() string {
+func (s *stored) where() string { return s.whereBetween(s.query.Since, s.query.Until) }
+
+func (s *stored) whereBetween(since, until time.Time) string {
 	q := s.query
-	conditions := []string{"toUInt32(`time`) >= " + strconv.FormatInt(max(q.Since.Unix(), 0), 10)}
-	if !q.Until.IsZero() {
-		conditions = append(conditions, fmt.Sprintf("toUInt32(`time`) < %d", max(q.Until.Unix(), 0)))
+	conditions := []string{"toUInt32(`time`) >= " + strconv.FormatInt(max(since.Unix(), 0), 10)}
+	if !until.IsZero() {
+		conditions = append(conditions, fmt.Sprintf("toUInt32(`time`) < %d", max(until.Unix(), 0)))
 	}
 	if len(q.Links) > 0 {
 		conditions = append(conditions, s.links.sql())
@@ -196,7 +219,7 @@ func (s *stored) addGroup(g group) {
 	case letter == totalLetter:
 		s.addTotal(g.Clicks, g.From, g.Until)
 		s.total.visitors.addCounted(g.Visitors)
-		s.refused = g.Refused
+		s.total.refused = g.Refused
 		s.repeats = g.Repeats
 	default:
 		table := s.tables[letter-totalLetter-1]
@@ -207,6 +230,7 @@ func (s *stored) addGroup(g group) {
 		}
 		e := table.entry(value)
 		e.addClicks(g.Clicks, g.Until, weights{g.Weight, g.Lowest, g.Highest})
+		e.refused += g.Refused
 		e.visitors.addCounted(g.Visitors)
 		s.keepWithinBounds()
 	}

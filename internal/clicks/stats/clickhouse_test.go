@@ -77,6 +77,11 @@ func variedEvents() []clicks.Event {
 		}
 		e.UTMSource = []string{"", "chat", "chat.", "", "chat)"}[i%5]
 		e.To += []string{"", "?utm_source=chat&utm_campaign=a+b#c", "?x=1?utm_medium=m&amp;utm_campaign=a%20b"}[i/5%3]
+		if i%11 == 0 {
+			e.To = "/?utm_campaign=Winter-${country:-all}-${query.a}&utm_medium=${device}"
+			e.UTMSource = "Chat"
+			e.Referrer = []string{"l.facebook.com", "m.facebook.com", "m.me"}[i%3]
+		}
 		e.Tags = []clicks.Tags{"", clicks.NewTags("x"), clicks.NewTags("x", "y", "x")}[i%3]
 		e.InApp = []string{"", "instagram"}[i%2]
 		events = append(events, e)
@@ -152,6 +157,7 @@ func testFilesAndClickHouseAgree(t *testing.T, server *servers.ClickHouse) {
 		"a window": {func(q *Query) {
 			q.Since = events[1018].Time
 			q.Until = events[1118].Time
+			q.Conversions = list
 			q.IncludeBots = true
 		}, 100},
 		"a wide window": {func(q *Query) { q.Since, q.Until = time.Unix(-5, 0), time.Unix(1<<33, 0) }, 2723},

@@ -42,6 +42,8 @@ type dimension struct {
 	of  func(*click) string
 	// clean, if set, makes the value from what the SQL returns. It may give several texts one value.
 	clean func(string) string
+	// ignoresCase makes one value of those that differ only in letter case.
+	ignoresCase bool
 }
 
 const (
@@ -71,7 +73,7 @@ var dimensions = map[string]dimension{
 	"os":          {sql: "os", of: func(c *click) string { return c.OS }},
 	"browser":     {sql: "browser", of: func(c *click) string { return c.Browser }},
 	"language":    {sql: "`language`", of: func(c *click) string { return c.Language }},
-	"referrer":    {sql: "referrer", of: func(c *click) string { return c.Referrer }},
+	"referrer":    {sql: siteSQL, of: func(c *click) string { return siteOf(c.Referrer) }},
 	"campaign":    utmDimension("utm_campaign", func(c debris.Campaign) string { return c.Name }),
 	"source":      utmDimension("utm_source", func(c debris.Campaign) string { return c.Source }),
 	"medium":      utmDimension("utm_medium", func(c debris.Campaign) string { return c.Medium }),
@@ -102,28 +104,19 @@ func qualityOf(c *click) string {
 	return "clean"
 }
 
-// utmDimension is the visitor's value of a parameter, or else the destination's. Its SQL returns = and the
-// visitor's value, or ? and the parts of the destination's query that name the parameter.
-func utmDimension(name string, pick func(debris.Campaign) string) dimension {
-	return dimension{
-		sql: "if(" + name + " != '', concat('=', " + name + "), concat('?', arrayStringConcat(arrayFilter(" +
-			"pair -> position(pair, '" + name + "=') > 0, splitByChar('&', extract(`to`, '^[^?#]*[?]([^#]*)'))), '&')))",
-		of: func(c *click) string {
-			brought := pick(debris.Campaign{Source: c.UTMSource, Medium: c.UTMMedium, Name: c.UTMCampaign})
-			if brought != "" {
-				return debris.TrimValue(brought) // the first release stored it with its punctuation
-			}
-			address, _, _ := strings.Cut(c.To, "#")
-			_, query, _ := strings.Cut(address, "?")
-			return pick(debris.CampaignOf(query))
-		},
-		clean: func(text string) string {
-			if brought, ok := strings.CutPrefix(text, "="); ok {
-				return debris.TrimValue(brought)
-			}
-			return pick(debris.CampaignOf(text[1:]))
-		},
+// sitePrefixes are the subdomains of a site's pages for phones, and of its redirectors for outgoing links.
+var sitePrefixes = []string{"m.", "mobile.", "mbasic.", "touch.", "web.", "l.", "lm.", "out.", "away."}
+
+// siteSQL is siteOf for ClickHouse.
+var siteSQL = "if(substring(referrer, 1, position(referrer, '.')) IN (" + quoteAll(sitePrefixes) + ")" +
+	" AND referrer LIKE '%.%.%', substring(referrer, position(referrer, '.') + 1, length(referrer)), referrer)"
+
+func siteOf(host string) string {
+	dot := strings.IndexByte(host, '.')
+	if site := host[dot+1:]; slices.Contains(sitePrefixes, host[:dot+1]) && strings.Contains(site, ".") {
+		return site
 	}
+	return host
 }
 
 // tagsOf returns each tag once, or "" for a click that has none.

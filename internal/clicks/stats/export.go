@@ -88,13 +88,19 @@ func csvRecord(by string, row Row, verdict string) []string {
 		}
 		return strconv.FormatFloat(*f, 'f', -1, 64)
 	}
+	share := func(p *Percent) string {
+		if p == nil {
+			return ""
+		}
+		return p.digits()
+	}
 	record := []string{
-		by, inert(row.Value), whole(row.Clicks), decimal(&row.Share), decimal(row.Weight),
+		by, inert(row.Value), whole(row.Clicks), share(&row.Share), share(row.Weight),
 		inert(row.Link), inert(row.Rule), whole(row.Visitors),
 	}
 	if o := row.Outcome; o != nil {
 		record = append(record, whole(o.Conversions), whole(o.Converted),
-			decimal(&o.Rate), decimal(&o.RateLow), decimal(&o.RateHigh), decimal(o.Worth), inert(verdict))
+			share(&o.Rate), share(&o.RateLow), share(&o.RateHigh), decimal(o.Worth), inert(verdict))
 	}
 	return record
 }

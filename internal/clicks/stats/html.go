@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -23,7 +23,7 @@ var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("report").Funcs(template.FuncMap{
-		"comma": humanize.Comma, "count": count, "visitors": visitorsText, "percent": percentText,
+		"comma": humanize.Comma, "count": count, "visitors": visitorsText, "length": Percent.digits,
 		"worth": worthText, "interval": intervalText, "plain": escapeControls,
 	}).Parse(pageSource))
 })
@@ -36,7 +36,8 @@ type page struct {
 	Chart           *chart
 	Tests           []pageSplit
 	Sections        []section
-	Margin          float64
+	Changes         changes
+	Margin          Percent
 	ExactUpTo       int64
 }
 
@@ -53,7 +54,7 @@ type section struct {
 type pageRow struct {
 	Row
 	Label            string
-	Bar, Start, Mark float64
+	Bar, Start, Mark Percent
 }
 
 type pageSplit struct {
@@ -95,7 +96,8 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		IncludeBots: r.query.IncludeBots,
 		Chart:       newChart(r.Interval, r.By[byTime]),
 		Tests:       r.pageSplits(),
-		Margin:      finest.marginPercent(),
+		Changes:     r.Previous.changesTo(r),
+		Margin:      Percent(finest.marginPercent()),
 		ExactUpTo:   exactVisitors,
 	}
 	for _, name := range r.query.By {
@@ -121,7 +123,9 @@ func (p page) Head(first string) []string {
 
 func (r *Report) period() string {
 	const layout = "2 January 2006"
-	first, last := r.First.Format(layout), r.Last.Format(layout)
+	from, to := r.query.span(r.First.Unix(), r.Last.Unix())
+	first := time.Unix(from, 0).In(r.query.Zone).Format(layout)
+	last := time.Unix(to, 0).In(r.query.Zone).Format(layout)
 	if r.Total == 0 {
 		return "No clicks"
 	}
@@ -156,6 +160,7 @@ func (q *Query) filters() string {
 func (r *Report) section(name string, words wording) section {
 	s := section{wording: words, Others: r.Total, Caveats: r.Caveats(name)}
 	rows := r.By[name]
+	most := slices.MaxFunc(rows, byVisitors).Visitors
 	for _, row := range rows {
 		label := row.Value
 		if name == "country" {
@@ -163,7 +168,7 @@ func (r *Report) section(name string, words wording) section {
 		} else if name == byLink && notFoundName.MatchString(label) {
 			label = strings.TrimSuffix(label, rules.NotFoundSlug) + "(no such link)"
 		}
-		s.Rows = append(s.Rows, pageRow{Row: row, Label: label, Bar: percent(row.Visitors, rows[0].Visitors)})
+		s.Rows = append(s.Rows, pageRow{Row: row, Label: label, Bar: percent(row.Visitors, most)})
 		s.Others -= row.Clicks
 	}
 	if name == byTag {
@@ -190,12 +195,12 @@ func (r *Report) pageSplits() (splits []pageSplit) {
 	}
 	for _, split := range splits {
 		widest := slices.MaxFunc(split.Rows, func(a, b pageRow) int { return cmp.Compare(a.RateHigh, b.RateHigh) })
-		scale := math.Max(widest.RateHigh, 0.01)
+		scale := max(widest.RateHigh, 0.01) / 100
 		for i := range split.Rows {
 			row := &split.Rows[i]
-			row.Start = inPercent(row.RateLow / scale)
-			row.Bar = inPercent((row.RateHigh - row.RateLow) / scale)
-			row.Mark = inPercent(row.Rate / scale)
+			row.Start = row.RateLow / scale
+			row.Bar = (row.RateHigh - row.RateLow) / scale
+			row.Mark = row.Rate / scale
 		}
 	}
 	return splits

@@ -7,18 +7,22 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/turnout-edge/turnout/internal/clicks/conversions"
 )
 
 // Outcome is what came of some clicks.
 type Outcome struct {
-	// Conversions counts the clicks that converted, and Converted their visitors.
+	// Conversions counts the orders, and Converted the visitors who made them.
 	Conversions int64 `json:"conversions"`
 	Converted   int64 `json:"converted_visitors"`
-	// Rate is the share of visitors who converted, in percent. RateLow and RateHigh are its 95% interval.
-	Rate     float64 `json:"rate"`
-	RateLow  float64 `json:"rate_low"`
-	RateHigh float64 `json:"rate_high"`
+	// ConvertedEstimated says that Converted is an estimate.
+	ConvertedEstimated bool `json:"converted_estimated,omitempty"`
+	// Rate is the share of visitors who converted. RateLow and RateHigh are its 95% interval.
+	Rate     Percent `json:"rate"`
+	RateLow  Percent `json:"rate_low"`
+	RateHigh Percent `json:"rate_high"`
 	// Worth is the sum of the file's values, if it has any.
 	Worth *float64 `json:"conversion_value,omitempty"`
 
@@ -36,12 +40,13 @@ func newOutcome(e *entry, visitors int64, hasValues bool) *Outcome {
 	}
 	low, high := sample.Interval()
 	o := &Outcome{
-		Conversions: c.clicks,
-		Converted:   sample.Converted,
-		Rate:        inPercent(sample.Rate()),
-		RateLow:     inPercent(low),
-		RateHigh:    inPercent(high),
-		sample:      sample,
+		Conversions:        int64(len(c.orders)),
+		ConvertedEstimated: c.visitors.estimated != 0,
+		Converted:          sample.Converted,
+		Rate:               inPercent(sample.Rate()),
+		RateLow:            inPercent(low),
+		RateHigh:           inPercent(high),
+		sample:             sample,
 	}
 	if hasValues {
 		o.Worth = new(c.value.Float())
@@ -53,7 +58,7 @@ func newOutcome(e *entry, visitors int64, hasValues bool) *Outcome {
 type IDs struct {
 	// Unknown ids belong to no click.
 	Unknown int `json:"unknown"`
-	// Repeated ids are in an earlier row too.
+	// Repeated rows have the order, the id and the value of an earlier one.
 	Repeated int `json:"repeated"`
 	// LeftOut ids belong to a bot's click, or to one outside the filters.
 	LeftOut int `json:"left_out"`
@@ -61,17 +66,27 @@ type IDs struct {
 	// WithoutValue ids are counted, but add nothing to the sum of values.
 	WithoutValue int `json:"without_value"`
 
+	// UncountedValue is the value of the unknown, left out and empty ids. With it, the report adds up to the file.
+	UncountedValue float64 `json:"uncounted_value,omitempty"`
+
+	all                         int
+	remark                      string
 	firstUnknown, firstRepeated conversions.Conversion
 }
 
 func (t *tally) ids() *IDs {
 	list := t.query.Conversions
-	ids := &IDs{Repeated: len(list.Repeated), Empty: list.WithoutID, WithoutValue: list.WithoutValue}
+	ids := &IDs{Repeated: len(list.Repeated), Empty: list.WithoutID, WithoutValue: list.WithoutValue, all: len(list.ByID), remark: list.Remark}
+	uncounted := list.Unclaimed
 	if ids.Repeated > 0 {
 		ids.firstRepeated = list.Repeated[0]
 	}
 	for id, conversion := range list.ByID {
-		if counted, found := t.found[id]; !found {
+		counted, found := t.found[id]
+		if !counted {
+			uncounted += conversion.Value
+		}
+		if !found {
 			ids.Unknown++
 			if ids.Unknown == 1 || conversion.Line < ids.firstUnknown.Line {
 				ids.firstUnknown = conversion
@@ -80,7 +95,23 @@ func (t *tally) ids() *IDs {
 			ids.LeftOut++
 		}
 	}
+	ids.UncountedValue = uncounted.Float()
 	return ids
+}
+
+// Warning is for the top of a report in which too few ids found their click to trust it. Otherwise it is "".
+func (ids *IDs) Warning() string {
+	switch {
+	case ids == nil:
+		return ""
+	case ids.all == 0 && ids.Empty > 0:
+		return "No row of the conversions file has a click id, so this report shows no conversions."
+	case 5*ids.Unknown > ids.all:
+		return fmt.Sprintf("Only %s of the %s in the conversions file matched a click, so conversions, rates and verdicts "+
+			"may be far off. Check that the clicks cover the same period.",
+			humanize.Comma(int64(ids.all-ids.Unknown)), count(int64(ids.all), "id"))
+	}
+	return ""
 }
 
 // roundedID is what a spreadsheet makes of an id that it takes for a number.
@@ -102,11 +133,20 @@ func (ids *IDs) Remarks(examples bool) []string {
 		}
 		return text
 	}
+	uncounted := ""
+	if ids.UncountedValue != 0 {
+		uncounted = "the rows that are not counted are worth " + worthText(ids.UncountedValue)
+	}
+	column := ""
+	if examples {
+		column = escapeControls(ids.remark)
+	}
 	return slices.DeleteFunc([]string{
 		remark(ids.Unknown, "unknown id", "matched no click", ids.firstUnknown),
-		remark(ids.Repeated, "repeated id", "counted only once", ids.firstRepeated),
+		remark(ids.Repeated, "repeated row", "had the order, id and value of an earlier one, and counted only once", ids.firstRepeated),
 		remark(ids.LeftOut, "id", "belonged to bots or to clicks outside the filters", conversions.Conversion{}),
 		remark(ids.Empty, "row", "had no click_id", conversions.Conversion{}),
 		remark(ids.WithoutValue, "row", "had no value", conversions.Conversion{}),
+		uncounted, column,
 	}, func(text string) bool { return text == "" })
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/internal/clicks/conversions"
 )
 
@@ -18,11 +17,13 @@ type Query struct {
 	Tags []string
 	// Since and Until are a half-open window, to the second. Zero leaves an end open.
 	Since, Until time.Time
-	IncludeBots  bool
+	// Now ends a window that has only a start.
+	Now         time.Time
+	IncludeBots bool
 	// By holds some of Breakdowns.
 	By []string
-	// Limit bounds each breakdown's rows, unless it is 0.
-	Limit int
+	// Limit bounds each breakdown's rows, and SplitLimit the splits, unless it is 0.
+	Limit, SplitLimit int
 	// KeepAll lifts the bound on the values that breakdowns hold. It suits those that visitors do not choose.
 	KeepAll bool
 	// Interval is one of Intervals, and Zone where its days start.
@@ -34,11 +35,16 @@ type Query struct {
 	Conversions *conversions.List
 }
 
-// matches checks all filters but those for links and bots.
-func (q *Query) matches(e *clicks.Event) bool {
-	at := e.Time.Unix()
-	return (q.Since.IsZero() || at >= q.Since.Unix()) && (q.Until.IsZero() || at < q.Until.Unix()) &&
-		(len(q.Tags) == 0 || q.hasTag(e.Tags.List()))
+func (q *Query) inWindow(at int64) bool {
+	return (q.Since.IsZero() || at >= q.Since.Unix()) && (q.Until.IsZero() || at < q.Until.Unix())
+}
+
+// end is where the period that was asked for ends, or zero.
+func (q *Query) end() time.Time {
+	if q.Until.IsZero() && !q.Since.IsZero() {
+		return q.Now
+	}
+	return q.Until
 }
 
 func (q *Query) hasTag(tags []string) bool {

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 )
@@ -28,6 +27,10 @@ type Report struct {
 	*Outcome
 	IDs    *IDs    `json:"ids,omitempty"`
 	Splits []Split `json:"splits,omitempty"`
+	// MoreSplits counts those past the limit.
+	MoreSplits int `json:"more_splits,omitempty"`
+	// Previous is set if the query has a start.
+	Previous *Previous `json:"previous,omitempty"`
 	// Undercount is the most that a breakdown's counts lack, for one that had too
 	// many values to hold.
 	Undercount map[string]int64 `json:"undercount,omitempty"`
@@ -48,10 +51,14 @@ type Row struct {
 	Clicks    int64  `json:"clicks"`
 	Visitors  int64  `json:"visitors"`
 	Estimated bool   `json:"estimated,omitempty"`
-	// Share is of clicks, in percent: of the split for a variant, else of the total.
-	Share float64 `json:"share"`
+	// Refused is the part of a link's clicks that a rule turned away.
+	Refused int64 `json:"refused,omitempty"`
+	// Partial is set for an interval of which the period has only a part.
+	Partial bool `json:"partial,omitempty"`
+	// Share is of clicks: of the split for a variant, else of the total.
+	Share Percent `json:"share"`
 	// Weight is the share that a variant was meant to have at its last click.
-	Weight *float64 `json:"weight,omitempty"`
+	Weight *Percent `json:"weight,omitempty"`
 	*Outcome
 }
 
@@ -63,7 +70,8 @@ func (t *tally) report() *Report {
 		Visitors:       total.Visitors,
 		Estimated:      total.Estimated,
 		Visits:         total.Clicks - t.repeats,
-		Refused:        t.refused,
+		Refused:        t.total.refused,
+		Previous:       t.previous.report(t),
 		BotsLeftOut:    t.botsLeftOut,
 		Outcome:        total.Outcome,
 		By:             map[string][]Row{},
@@ -94,7 +102,10 @@ func (t *tally) addBreakdown(r *Report, table *table) {
 		r.By[byTime] = t.series(table)
 	case byVariant:
 		r.By[byVariant] = []Row{}
-		for _, split := range top(t.splits(table), t.query.Limit) {
+		splits := t.splits(table)
+		shown := top(splits, t.query.SplitLimit)
+		r.MoreSplits = len(splits) - len(shown)
+		for _, split := range shown {
 			r.By[byVariant] = append(r.By[byVariant], split.variants...)
 			if t.query.Conversions != nil {
 				r.Splits = append(r.Splits, split.judged())
@@ -125,10 +136,6 @@ func (t *tally) row(value string, e *entry, whole int64) Row {
 	return row
 }
 
-func percent(part, whole int64) float64 { return inPercent(float64(part) / float64(max(whole, 1))) }
-
-func inPercent(share float64) float64 { return math.Round(share*100*100) / 100 }
-
 func top[T any](list []T, limit int) []T {
 	if limit > 0 && len(list) > limit {
 		return slices.Clone(list[:limit]) // a copy, so that the rest can be freed
@@ -136,14 +143,31 @@ func top[T any](list []T, limit int) []T {
 	return list
 }
 
-// rows ranks by visitors, so that one person who clicks all day does not lead.
+// rows ranks by visitors, so that one person who clicks all day does not lead. A link gets no credit
+// for those that it refused.
 func (t *tally) rows(table *table) []Row {
 	rows := make([]Row, 0, len(table.entries))
-	for value, e := range table.entries {
-		rows = append(rows, t.row(value, e, t.total.clicks))
+	for key, e := range table.entries {
+		row := t.row(cmp.Or(table.spellings[key], key), e, t.total.clicks)
+		if table.name == byLink {
+			row.Refused = e.refused
+		}
+		rows = append(rows, row)
 	}
+	admitted := func(r Row) float64 { return float64(r.Visitors) * (1 - float64(r.Refused)/float64(r.Clicks)) }
 	slices.SortFunc(rows, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(b.Visitors, a.Visitors), cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value))
+		return cmp.Or(cmp.Compare(admitted(b), admitted(a)), cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.Value, b.Value))
 	})
 	return rows
+}
+
+// Remark says how a row differs from what its name suggests, or is "".
+func (r Row) Remark() string {
+	switch {
+	case r.Partial:
+		return "in part"
+	case r.Refused > 0 && r.Refused == r.Clicks:
+		return "all refused"
+	}
+	return ""
 }

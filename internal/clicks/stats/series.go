@@ -1,7 +1,9 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,10 +23,33 @@ const (
 // Intervals are the steps of the chart over time.
 var Intervals = []string{auto, hour, day, week, month}
 
-func chooseInterval(asked string, span time.Duration) string {
-	switch days := span.Hours() / 24; {
-	case asked != auto:
-		return asked
+// longestMargin is how far, in seconds, a chart of each interval reaches beyond its clicks. Without it,
+// a mistyped year would make millions of columns.
+var longestMargin = map[string]int64{hour: 100 * daySeconds, day: 5 * 366 * daySeconds}
+
+const (
+	daySeconds  = 24 * 60 * 60
+	usualMargin = 20 * 366 * daySeconds
+)
+
+// span returns the chart's first and last second: those asked for, or else those of the clicks.
+func (q *Query) span(firstClick, lastClick int64) (first, last int64) {
+	first, last = firstClick, lastClick
+	if q.Since.IsZero() && q.Until.IsZero() {
+		return first, last
+	}
+	margin := cmp.Or(longestMargin[q.Interval], usualMargin)
+	if !q.Since.IsZero() {
+		first = max(q.Since.Unix(), first-margin)
+	}
+	return first, min(max(q.end().Unix()-1, last), last+margin)
+}
+
+func (q *Query) chooseInterval(firstClick, lastClick int64) string {
+	first, last := q.span(firstClick, lastClick)
+	switch days := float64(last-first) / daySeconds; {
+	case q.Interval != auto:
+		return q.Interval
 	case days <= 2:
 		return hour
 	case days <= 45:
@@ -56,14 +81,30 @@ func timeTables(asked string, zone *time.Location) (tables []*table) {
 	return tables
 }
 
-// series has a row for each interval from the first click to the last. It walks
-// the slots and does no arithmetic on dates, so clock changes need no care.
+// series has a row for each interval of the span. It walks in small steps and does no arithmetic
+// on dates, so clock changes need no care.
 func (t *tally) series(chart *table) []Row {
 	rows := []Row{}
-	for slot := t.first / slotSeconds; t.total.clicks > 0 && slot <= t.total.last/slotSeconds; slot++ {
-		name := intervalName(time.Unix(slot*slotSeconds, 0).In(t.query.Zone), chart.interval)
-		if len(rows) == 0 || rows[len(rows)-1].Value != name {
+	if t.total.clicks == 0 {
+		return rows
+	}
+	q := t.query
+	nameAt := func(second int64) string { return intervalName(time.Unix(second, 0).In(q.Zone), chart.interval) }
+	step := int64(daySeconds / 2)
+	if chart.interval == hour {
+		step = slotSeconds
+	}
+	first, last := q.span(t.first, t.total.last)
+	for at := first; at < last+step; at += step {
+		if name := nameAt(min(at, last)); len(rows) == 0 || rows[len(rows)-1].Value != name {
 			rows = append(rows, t.row(name, chart.entry(name), t.total.clicks))
+		}
+	}
+	// The period ends at the present too, since no click can be later.
+	for _, edge := range []time.Time{q.Since, q.Until, q.Now} {
+		name := nameAt(edge.Unix())
+		if i := slices.IndexFunc(rows, func(r Row) bool { return r.Value == name }); i >= 0 && name == nameAt(edge.Unix()-1) {
+			rows[i].Partial = rows[i].Partial || !edge.Equal(q.Now) || q.inWindow(edge.Unix())
 		}
 	}
 	return rows

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -18,6 +17,8 @@ type Split struct {
 	// Winner is the variant that converts better than each of the others, if one does.
 	Winner  string `json:"winner,omitempty"`
 	Verdict string `json:"verdict"`
+	// Missing is the part of the verdict that says why there is no winner.
+	Missing string `json:"-"`
 
 	clicks, visitors int64
 	variants         []Row
@@ -40,7 +41,7 @@ func (t *tally) splits(table *table) (splits []*Split) {
 		}
 		row := t.row(variant, e, 0)
 		row.Link, row.Rule = link, rule
-		row.Weight = new(math.Round(e.weights.last*100) / 100)
+		row.Weight = new(Percent(e.weights.last))
 		s.clicks += row.Clicks
 		s.visitors += row.Visitors
 		s.variants = append(s.variants, row)
@@ -62,10 +63,13 @@ func (s Split) judged() Split {
 	samples := make([]conversions.Sample, len(s.variants))
 	for i, row := range s.variants {
 		samples[i] = row.sample
+		samples[i].Name = row.Value
 	}
-	s.Verdict = tooEarly
-	if winner, found := conversions.Winner(samples); found {
-		s.Winner = s.variants[winner].Value
+	verdict := conversions.Judge(samples)
+	s.Winner = verdict.Winner
+	s.Missing = verdict.Missing
+	s.Verdict = tooEarly + ": " + s.Missing
+	if s.Winner != "" {
 		s.Verdict = s.Winner + " wins"
 	}
 	return s

@@ -43,7 +43,7 @@ func verdictOn(a audience, random *rand.Rand) Split {
 			t.addClick(c)
 		}
 		if random.Float64() < rate {
-			q.Conversions.ByID[e.ID] = conversions.Conversion{ID: e.ID}
+			q.Conversions.ByID[e.ID] = conversions.Conversion{ID: e.ID, Orders: []int{person}}
 			t.addConversion(c)
 		}
 	}

@@ -79,7 +79,7 @@ func TestVariantShowsItsShareOfItsSplitAndItsLastWeight(t *testing.T) {
 		}
 	}
 	q := by(byVariant)
-	q.Limit = 1
+	q.SplitLimit = 1
 	rows := reportOf(q, click("x", "a", 50, 9), click("x", "a", 80, 1), click("x", "b", 50, 9),
 		click("x", "", 0, 1), click("y", "a", 10, 1)).By[byVariant]
 	got, _ := json.Marshal(rows)
@@ -139,7 +139,8 @@ func TestVisitorsTextStaysText(t *testing.T) {
 	}
 	var decoded Report
 	must(t, json.Unmarshal(asJSON.Bytes(), &decoded))
-	if !slices.Equal(decoded.By["campaign"], r.By["campaign"]) || len(r.By["campaign"]) != len(fakeclicks.Hostile) {
+	sameValue := func(a, b Row) bool { return a.Value == b.Value }
+	if !slices.EqualFunc(decoded.By["campaign"], r.By["campaign"], sameValue) || len(r.By["campaign"]) != len(fakeclicks.Hostile) {
 		t.Errorf("JSON changed the values: %+v", decoded.By["campaign"])
 	}
 	records, err := csv.NewReader(&asCSV).ReadAll()

@@ -9,7 +9,7 @@ import (
 )
 
 // entryBytes is about what an entry costs beside its value and its visitors.
-const entryBytes = 146
+const entryBytes = 154
 
 // table counts the values of one dimension.
 type table struct {
@@ -18,6 +18,8 @@ type table struct {
 	// interval is set for the tables of the chart over time, which forget nothing.
 	interval string
 	entries  map[string]*entry
+	// spellings has how a key is shown, if it has only been seen with capitals.
+	spellings map[string]string
 	// precision is that of the sketches that it makes from now on.
 	precision           precision
 	bytes, visitorBytes int
@@ -27,10 +29,10 @@ type table struct {
 
 // entry counts the clicks with one value.
 type entry struct {
-	clicks, last int64
-	weights      weights
-	visitors     visitors
-	converted    *converted // nil if none did
+	clicks, refused, last int64
+	weights               weights
+	visitors              visitors
+	converted             *converted // nil if none did
 }
 
 // weights are those that a variant had over some clicks.
@@ -39,12 +41,13 @@ type weights struct{ last, lowest, highest float64 }
 // converted is the part of an entry's clicks that a conversions file names.
 type converted struct {
 	clicks   int64
+	orders   map[int]struct{}
 	value    conversions.Amount
 	visitors visitors
 }
 
 func newTable(name string, d dimension) *table {
-	return &table{name: name, dimension: d, entries: map[string]*entry{}, precision: finest}
+	return &table{name: name, dimension: d, entries: map[string]*entry{}, spellings: map[string]string{}, precision: finest}
 }
 
 // eachValue visits the values that a click counts under.
@@ -58,14 +61,27 @@ func (t *table) eachValue(c *click, visit func(string)) {
 	}
 }
 
+func (t *table) keyOf(value string) string {
+	if t.ignoresCase {
+		return strings.ToLower(value)
+	}
+	return value
+}
+
+// entry shows the last of a value's spellings in the order of their bytes, which does not depend on that of the clicks.
 func (t *table) entry(value string) *entry {
-	e := t.entries[value]
-	if e == nil {
+	key := t.keyOf(value)
+	e := t.entries[key]
+	isNew := e == nil
+	if isNew {
 		e = &entry{}
-		t.entries[strings.Clone(value)] = e
+		t.entries[strings.Clone(key)] = e
 		if t.interval == "" {
-			t.bytes += entryBytes + len(value)
+			t.bytes += entryBytes + len(key)
 		}
+	}
+	if t.ignoresCase && (isNew && value != key || !isNew && value > cmp.Or(t.spellings[key], key)) {
+		t.spellings[strings.Clone(key)] = strings.Clone(value)
 	}
 	return e
 }
@@ -84,13 +100,18 @@ func (e *entry) addClicks(clicks, last int64, w weights) {
 	}
 }
 
-func (e *entry) addConversion(visitor uint64, value conversions.Amount) {
+func (e *entry) addConversion(visitor uint64, conversion conversions.Conversion) {
 	if e.converted == nil {
-		e.converted = &converted{}
+		e.converted = &converted{orders: map[int]struct{}{}}
 	}
-	e.converted.clicks++
-	e.converted.value += value
-	e.converted.visitors.add(visitor, finest)
+	e.converted.value += conversion.Value
+	for _, order := range conversion.Orders {
+		e.converted.orders[order] = struct{}{}
+	}
+	if len(conversion.Orders) > 0 {
+		e.converted.clicks++
+		e.converted.visitors.add(visitor, finest)
+	}
 }
 
 // forget drops the rarer half of the values, or more.
@@ -108,6 +129,7 @@ func (t *table) forget() {
 		} else {
 			t.bytes -= entryBytes + len(value)
 			t.visitorBytes -= e.visitors.bytes()
+			delete(t.spellings, value)
 		}
 	}
 	t.entries = kept

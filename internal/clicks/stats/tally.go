@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"time"
 )
 
 const (
@@ -21,7 +20,8 @@ type tally struct {
 	query                             *Query
 	links                             *linkFilter
 	total                             entry
-	refused, repeats, botsLeftOut     int64
+	repeats, botsLeftOut              int64
+	previous                          period
 	first                             int64
 	tables                            []*table
 	allowedBytes, allowedVisitorBytes int
@@ -37,6 +37,7 @@ func newTally(q *Query, links *linkFilter) *tally {
 		allowedBytes:        tallyBytes,
 		allowedVisitorBytes: visitorBytes,
 		found:               map[string]bool{},
+		previous:            periodBefore(q),
 	}
 	for _, name := range q.By {
 		if name == byTime {
@@ -48,27 +49,33 @@ func newTally(q *Query, links *linkFilter) *tally {
 	return t
 }
 
-// counts reports whether a click passes all filters.
-func (t *tally) counts(c *click) bool { return t.selects(c) && (!c.Bot || t.query.IncludeBots) }
-
+// selects checks the filters for links and tags.
 func (t *tally) selects(c *click) bool {
-	return t.query.matches(c.Event) && t.links.matches(c.Domain, c.Slug)
+	return (len(t.query.Tags) == 0 || t.query.hasTag(c.Tags.List())) && t.links.matches(c.Domain, c.Slug)
 }
 
+func (t *tally) leavesOut(c *click) bool { return c.Bot && !t.query.IncludeBots }
+
 func (t *tally) addClick(c *click) {
-	if !t.selects(c) {
+	at := c.Time.Unix()
+	if t.previous.has(at) && !t.leavesOut(c) && t.selects(c) {
+		t.previous.addClicks(1, at)
+		t.previous.total.visitors.add(c.visitor, finest)
+	}
+	if !t.query.inWindow(at) || !t.selects(c) {
 		return
 	}
-	if c.Bot && !t.query.IncludeBots {
+	if t.leavesOut(c) {
 		t.botsLeftOut++
 		return
 	}
-	at := c.Time.Unix()
+	var refused int64
+	if c.Status >= http.StatusBadRequest {
+		refused = 1
+	}
 	t.addTotal(1, at, at)
 	t.total.visitors.add(c.visitor, finest)
-	if c.Status >= http.StatusBadRequest {
-		t.refused++
-	}
+	t.total.refused += refused
 	if c.repeat {
 		t.repeats++
 	}
@@ -77,6 +84,7 @@ func (t *tally) addClick(c *click) {
 		table.eachValue(c, func(value string) {
 			e := table.entry(value)
 			e.addClicks(1, at, weights{c.Weight, c.Weight, c.Weight})
+			e.refused += refused
 			before := e.visitors.bytes()
 			e.visitors.add(c.visitor, table.precision)
 			table.visitorBytes += e.visitors.bytes() - before
@@ -94,7 +102,7 @@ func (t *tally) addTotal(clicks, first, last int64) {
 
 // dropFineIntervals removes the chart's tables that the span of the clicks has outgrown.
 func (t *tally) dropFineIntervals() {
-	suited := chooseInterval(t.query.Interval, time.Duration(t.total.last-t.first)*time.Second)
+	suited := t.query.chooseInterval(t.first, t.total.last)
 	finestChart := slices.IndexFunc(t.tables, isChart)
 	if finestChart >= 0 && t.tables[finestChart].interval != suited {
 		end := slices.IndexFunc(t.tables, func(table *table) bool { return table.interval == suited })
@@ -132,16 +140,20 @@ func (t *tally) addConversion(c *click) {
 	if !listed || t.found[c.ID] {
 		return
 	}
-	counted := t.counts(c)
-	t.found[conversion.ID] = counted
-	if !counted {
+	at := c.Time.Unix()
+	wanted := t.selects(c) && !t.leavesOut(c)
+	t.found[conversion.ID] = wanted && t.query.inWindow(at)
+	if wanted && t.previous.has(at) {
+		t.previous.total.addConversion(c.visitor, conversion)
+	}
+	if !t.found[conversion.ID] {
 		return
 	}
-	t.total.addConversion(c.visitor, conversion.Value)
+	t.total.addConversion(c.visitor, conversion)
 	for _, table := range t.tables {
 		table.eachValue(c, func(value string) {
-			if e := table.entries[value]; e != nil {
-				e.addConversion(c.visitor, conversion.Value)
+			if e := table.entries[table.keyOf(value)]; e != nil {
+				e.addConversion(c.visitor, conversion)
 			}
 		})
 	}

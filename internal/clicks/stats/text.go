@@ -26,6 +26,9 @@ const (
 func (r *Report) WriteText(w io.Writer) error {
 	var out bytes.Buffer
 	out.WriteString(r.headline() + "\n")
+	if warning := r.IDs.Warning(); warning != "" {
+		out.WriteString("Warning: " + warning + "\n")
+	}
 	for _, name := range r.query.By {
 		rows := r.By[name]
 		if !r.hasValues(name) {
@@ -63,8 +66,11 @@ func (r *Report) Caveats(name string) (caveats []string) {
 	if lack := r.Undercount[name]; lack > 0 {
 		caveats = append(caveats, "too many values to hold; each count may be up to "+humanize.Comma(lack)+" short")
 	}
+	if name == byVariant && r.MoreSplits > 0 {
+		caveats = append(caveats, "more splits than are shown, by "+humanize.Comma(int64(r.MoreSplits))+"; --limit 0 shows all")
+	}
 	if margin := r.VisitorsMargin[name]; margin > 0 {
-		caveats = append(caveats, "too many visitors to hold; an estimate may be up to "+percentText(margin)+" off")
+		caveats = append(caveats, "too many visitors to hold; an estimate may be up to "+Percent(margin).String()+" off")
 	}
 	return caveats
 }
@@ -92,10 +98,13 @@ func (r *Report) headline() string {
 		line += ", and " + count(r.Visits, "visit") + " without quick repeats"
 	}
 	if o := r.Outcome; o != nil {
-		line += fmt.Sprintf("\n%s by %s of the visitors", count(o.Conversions, "conversion"), percentText(o.Rate))
+		line += fmt.Sprintf("\n%s by %s of the visitors", count(o.Conversions, "conversion"), o.Rate.String())
 		if o.Worth != nil {
 			line += ", worth " + worthText(*o.Worth)
 		}
+	}
+	if r.Previous != nil {
+		line += "\nagainst " + r.Previous.Period() + ": " + r.Previous.changesTo(r).String()
 	}
 	if r.BotsLeftOut > 0 {
 		line += "\n" + count(r.BotsLeftOut, "click") + " by bots left out; --include-bots counts them"
@@ -114,8 +123,6 @@ func localHours(rows []Row) []Row {
 	return rows
 }
 
-func percentText(share float64) string { return strconv.FormatFloat(share, 'f', 1, 64) + "%" }
-
 // visitorsText marks an estimate.
 func visitorsText(n int64, estimated bool) string {
 	if estimated {
@@ -132,7 +139,7 @@ func outcomeCells(o *Outcome) (headings, cells []string) {
 		return nil, nil
 	}
 	headings = []string{"CONVERSIONS", "RATE"}
-	cells = []string{humanize.Comma(o.Conversions), percentText(o.Rate)}
+	cells = []string{humanize.Comma(o.Conversions), o.Rate.String()}
 	if o.Worth != nil {
 		return append(headings, "VALUE"), append(cells, worthText(*o.Worth))
 	}
@@ -148,15 +155,19 @@ func barCells(title string, rows []Row, total int64) [][]string {
 	for _, row := range rows {
 		_, outcome := outcomeCells(row.Outcome)
 		bar := strings.Repeat("█", int((row.Visitors*barWidth+most-1)/most))
+		name := printable(cmp.Or(row.Value, "(none)"))
+		if remark := row.Remark(); remark != "" {
+			name += " (" + remark + ")"
+		}
 		cells = append(cells, slices.Concat([]string{
-			printable(cmp.Or(row.Value, "(none)")), humanize.Comma(row.Clicks), percentText(row.Share),
+			name, humanize.Comma(row.Clicks), row.Share.String(),
 			visitorsText(row.Visitors, row.Estimated),
 		}, outcome, []string{bar}))
 		others -= row.Clicks
 	}
 	if others > 0 && title != byTag {
 		last := make([]string, len(cells[0]))
-		copy(last, []string{"(others)", humanize.Comma(others), percentText(percent(others, total))})
+		copy(last, []string{"(others)", humanize.Comma(others), percent(others, total).String()})
 		cells = append(cells, last)
 	}
 	return cells
@@ -177,7 +188,7 @@ func variantCells(rows []Row) [][]string {
 		}
 		cells = append(cells, append([]string{
 			printable(row.Link), printable(row.Rule), printable(row.Value),
-			humanize.Comma(row.Clicks), percentText(row.Share), percentText(*row.Weight),
+			humanize.Comma(row.Clicks), row.Share.String(), row.Weight.String(),
 			visitorsText(row.Visitors, row.Estimated),
 		}, outcome...))
 	}
@@ -185,7 +196,7 @@ func variantCells(rows []Row) [][]string {
 }
 
 func intervalText(o *Outcome) string {
-	return percentText(o.RateLow) + " to " + percentText(o.RateHigh)
+	return o.RateLow.String() + " to " + o.RateHigh.String()
 }
 
 // writeTable aligns the first textColumns to the left and numbers to the right. A

@@ -92,8 +92,8 @@ func TestOneBusyVisitorNeitherLeadsNorWins(t *testing.T) {
 	if last := r.By["source"][1]; last.Value != "influencer" || last.Clicks != 300 || last.Visitors != 1 {
 		t.Errorf("the sources are %+v", r.By["source"])
 	}
-	if a := r.By[byVariant][0]; a.Conversions != 300 || a.Converted != 1 || a.Rate != 1.96 ||
-		r.Splits[0].Verdict != tooEarly {
+	if a := r.By[byVariant][0]; a.Conversions != 300 || a.Converted != 1 || a.Rate.digits() != "1.96" ||
+		r.Splits[0].Winner != "" {
 		t.Errorf("a has %+v, and the verdict is %q", a.Outcome, r.Splits[0].Verdict)
 	}
 }
