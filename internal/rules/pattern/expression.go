@@ -75,7 +75,7 @@ func (s *Segment) compileExpressions() (*expression, error) {
 		return nil, nil //nolint:nilnil // most segments need none
 	}
 	if s.captures == 1 {
-		return compileWhole(s.Parts[at].Expression.String())
+		return compileWhole(sourceOf(s.Parts[at].Expression))
 	}
 	var source strings.Builder
 	for _, part := range s.Parts {
@@ -88,11 +88,11 @@ func (s *Segment) compileExpressions() (*expression, error) {
 			source.WriteString("([^/]+)")
 		default:
 			// A capture is never empty, and only the expression itself can see to that here.
-			if alone, err := compileWhole(part.Expression.String()); err == nil && alone.MatchString("") {
+			if alone, err := compileWhole(sourceOf(part.Expression)); err == nil && alone.MatchString("") {
 				return nil, fmt.Errorf("{%s} shares its segment with another capture, so its expression "+
 					"must not match empty text; use + in place of * or ?", part.Name)
 			}
-			source.WriteString("(" + part.Expression.String() + ")")
+			source.WriteString("(" + sourceOf(part.Expression) + ")")
 		}
 	}
 	return compileWhole(source.String())
@@ -110,4 +110,29 @@ func compileWhole(source string) (*expression, error) {
 	}
 	compiled, err := regexp.Compile(source)
 	return &expression{compiled, weightOf(program)}, err
+}
+
+// sourceOf is re.String, which takes milliseconds for each wide class, such as
+// [^/], because it looks up the other letter case of every character in it.
+func sourceOf(re *syntax.Regexp) string {
+	var parts []string
+	for _, sub := range re.Sub {
+		parts = append(parts, "(?:"+sourceOf(sub)+")")
+	}
+	switch {
+	case re.Op == syntax.OpConcat:
+		return strings.Join(parts, "")
+	case re.Op == syntax.OpAlternate:
+		return strings.Join(parts, "|")
+	case len(parts) == 1:
+		repeat := *re
+		repeat.Sub = []*syntax.Regexp{{Op: syntax.OpLiteral, Rune: []rune{'x'}}}
+		return parts[0] + strings.TrimPrefix(repeat.String(), "x")
+	case re.Op == syntax.OpCharClass && len(re.Rune) > 0:
+		for pair := range slices.Chunk(re.Rune, 2) {
+			parts = append(parts, fmt.Sprintf(`\x{%x}-\x{%x}`, pair[0], pair[1]))
+		}
+		return "[" + strings.Join(parts, "") + "]"
+	}
+	return re.String()
 }
