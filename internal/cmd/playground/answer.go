@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/rules/plan"
@@ -58,6 +59,10 @@ func (p *Playground) try(v visit) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
+	if pasted.query != "" && !strings.Contains(t.test.Request.Path, "?") {
+		t.test.Request.Path += "?" + asSent(pasted.query)
+		v = v.withQuery(pasted.query)
+	}
 	if err := t.run(); err != nil {
 		return answer{}, err
 	}
@@ -76,6 +81,9 @@ func (p *Playground) try(v visit) (answer, error) {
 	if asked != chosen {
 		a.Notes = append(a.Notes, fmt.Sprintf("This path goes to %s, and not to %s.", asked.name, chosen.name))
 	}
+	if pasted.form != "" {
+		a.Notes = append(a.Notes, t.overridden(asked.link)...)
+	}
 	a.Notes = append(a.Notes, t.caveats()...)
 	a.describe(t.decision)
 	a.Match = t.match()
@@ -88,7 +96,7 @@ func (p *Playground) try(v visit) (answer, error) {
 }
 
 func (a *answer) describe(d rules.Decision) {
-	a.Status = d.Status
+	a.Status = statusSent(d)
 	a.Kind = d.Kind()
 	a.Summary = d.Describe()
 	a.Protected = d.NeedsPassword()
@@ -96,10 +104,6 @@ func (a *answer) describe(d rules.Decision) {
 	switch a.Kind {
 	case rules.Failure:
 		a.Summary = d.Err.Error()
-	case rules.Redirect:
-		if a.Protected {
-			a.Status = http.StatusSeeOther // it answers the posted form
-		}
 	case rules.CardPage:
 		card, _ := d.Link.Card()
 		a.Card = &card
@@ -109,6 +113,14 @@ func (a *answer) describe(d rules.Decision) {
 			a.Summary = fmt.Sprintf("the card %q", card.Title)
 		}
 	}
+}
+
+// statusSent is the status that a server gives, which for a protected link answers the posted form.
+func statusSent(d rules.Decision) int {
+	if d.Kind() == rules.Redirect && d.NeedsPassword() {
+		return http.StatusSeeOther
+	}
+	return d.Status
 }
 
 func sortedNames(m map[string]string) []string { return slices.Sorted(maps.Keys(m)) }

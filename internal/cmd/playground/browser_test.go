@@ -12,10 +12,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/testkit/browser"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 )
@@ -88,6 +90,8 @@ func TestInABrowser(t *testing.T) {
 		"search":          testSearch,
 		"pages":           testPatternsAndPages,
 		"splits":          testSplitsAndTraffic,
+		"a hanging store": testHangingClicks,
+		"overrides":       testPastedQueryAndOverrides,
 		"a phone":         testPhone,
 		"markup":          testMarkupStaysText,
 		"an origin":       testOriginsPage,
@@ -259,6 +263,42 @@ func testSplitsAndTraffic(t *testing.T, b tab) {
 	b.shows("[data-rule=ios] .share", "2 got an earlier destination")
 	b.click("#links [value=terms]")
 	b.shows("[data-rule=default] .share", "not counted")
+}
+
+func testHangingClicks(t *testing.T, b tab) {
+	text := "links:\n"
+	for i := range 10 {
+		text += fmt.Sprintf("  l%d: /to%[1]d\n", i)
+	}
+	p := open(t, text)
+	p.Traffic = func(ctx context.Context, _ api.ID) ([]Count, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	b.visit(serve(t, p))
+	began := time.Now()
+	for i := range 10 {
+		b.click(fmt.Sprintf("#links [value=l%d]", i))
+		b.shows("#location", fmt.Sprint("/to", i))
+	}
+	if time.Since(began) >= patience {
+		t.Error("the page waited for the clicks")
+	}
+	b.visit("about:blank")
+}
+
+func testPastedQueryAndOverrides(t *testing.T, b tab) {
+	b.visit(serve(t, open(t, links+"---\n{domain: other.test, not_found: /lost}")) + "/#link=app")
+	b.do(chromedp.Focus("#path"))
+	b.holds(`document.getElementById("path").value == ""`)
+	b.click("#paste summary")
+	b.paste("#headers", "curl -e 'https://a.test/?b=1' 'https://go.test/app?utm_source=mail&token=secret' -A '"+iPhone+"'")
+	b.shows("#location", "/ios?utm_source=mail&token=secret")
+	b.holds(`location.hash.includes("utm_source") && !location.hash.includes("secret")`)
+	b.click("#grid tr:last-child td:last-child button")
+	b.shows(".note", "The field os (macos) overrides the pasted request (ios)")
+	b.paste("#search", "https://other.test/no/such")
+	b.shows("#location", "/lost")
 }
 
 func testPhone(t *testing.T, b tab) {

@@ -1,6 +1,7 @@
 package playground
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -37,4 +38,22 @@ func (t *trial) isAnsweredByHost() bool {
 	return link.IsPattern() || slices.ContainsFunc(link.Names(), func(name rules.Name) bool {
 		return "/"+strings.TrimPrefix(name.Slug, "/") == path
 	})
+}
+
+// overridden says which of the form's fields contradict the pasted request.
+func (t *trial) overridden(link *rules.Link) (notes []string) {
+	test := t.test
+	test.Given = nil
+	request, err := t.compiler.Request(&test)
+	if err != nil {
+		return nil
+	}
+	detected := t.reader(link, request)
+	used := t.reader(link, t.request)
+	for _, name := range []string{"device", "os", "browser", "language", "referrer", "in_app", "bot", "country"} {
+		if t.test.Given[name] != "" && detected(name) != "" && detected(name) != used(name) {
+			notes = append(notes, fmt.Sprintf("The field %s (%s) overrides the pasted request (%s).", name, used(name), detected(name)))
+		}
+	}
+	return notes
 }

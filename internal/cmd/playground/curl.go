@@ -3,6 +3,7 @@ package playground
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -23,7 +24,10 @@ var headerOfOption = map[string]string{
 	"-b": "Cookie", "--cookie": "Cookie",
 }
 
-// readCurl takes the headers from a command, as browsers copy it for bash or for
+// optionsWithText are others whose value may look like a URL.
+var optionsWithText = []string{"-H", "--header", "-d", "--data", "--data-raw", "--data-binary", "-x", "--proxy"}
+
+// readCurl takes the query and the headers from a command, as browsers copy it for bash or for
 // Windows' cmd. The command is never run.
 func (p *pasted) readCurl(command string) error {
 	if strings.Contains(command, ` ^"`) || strings.Contains(command, " ^\n") {
@@ -51,6 +55,10 @@ func (p *pasted) readCurl(command string) error {
 		} else if option == "-H" || option == "--header" {
 			name, value, _ := strings.Cut(value, ":")
 			errs = append(errs, p.add(name, value))
+		}
+		isURL := strings.Contains(option, "/") && option[0] != '-'
+		if isURL && i > 0 && !slices.Contains(optionsWithText, words[i-1]) && headerOfOption[words[i-1]] == "" {
+			p.takeQuery(option)
 		}
 	}
 	if p.headers["User-Agent"] == "" {

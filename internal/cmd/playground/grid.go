@@ -114,7 +114,7 @@ func movedTo(code string, pins map[string]string, seen facts) map[string]string 
 }
 
 func cellOf(d rules.Decision) cell {
-	c := cell{Rule: d.Rule, Kind: d.Kind(), Status: d.Status, To: d.To, Targets: []target{}}
+	c := cell{Rule: d.Rule, Kind: d.Kind(), Status: statusSent(d), To: d.To, Targets: []target{}}
 	if d.To != "" {
 		c.Targets = targetsOf(d.Link, outcomeNamed(d.Link, d.Rule))
 	}

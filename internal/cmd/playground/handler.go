@@ -1,17 +1,23 @@
 package playground
 
 import (
+	"context"
 	"embed"
 	"encoding/json"
 	"io/fs"
 	"net/http"
 	"net/netip"
 	"strings"
+	"time"
 
 	"github.com/turnout-edge/turnout/rules"
 )
 
-const maxVisit = 64 << 10
+const (
+	maxVisit = 64 << 10
+	// patience is how long ClickHouse and the origin have to answer.
+	patience = 20 * time.Second
+)
 
 //go:embed page
 var page embed.FS
@@ -33,13 +39,17 @@ func (p *Playground) Handler() http.Handler {
 	mux.HandleFunc("POST /api/visit", p.serveVisit)
 	if p.Traffic != nil {
 		mux.HandleFunc("GET /api/traffic", func(w http.ResponseWriter, r *http.Request) {
-			found, err := p.shares(r.Context(), r.FormValue("link"))
+			ctx, cancel := context.WithTimeout(r.Context(), patience)
+			defer cancel()
+			found, err := p.shares(ctx, r.FormValue("link"))
 			replyOrFail(w, found, err)
 		})
 	}
 	if p.origin != nil {
 		mux.HandleFunc("GET /api/history", func(w http.ResponseWriter, r *http.Request) {
-			found, err := p.history(r.Context(), r.FormValue("link"))
+			ctx, cancel := context.WithTimeout(r.Context(), patience)
+			defer cancel()
+			found, err := p.history(ctx, r.FormValue("link"))
 			replyOrFail(w, found, err)
 		})
 	}

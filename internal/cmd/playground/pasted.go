@@ -1,6 +1,7 @@
 package playground
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,10 +19,14 @@ import (
 type pasted struct {
 	headers map[string]string
 	form    string
+	// query is that of the request's URL, if it was pasted too.
+	query string
 }
 
 var (
 	requestLine = regexp.MustCompile(`^[A-Z]+ \S+ HTTP/[\d.]+$`)
+	// requestTarget finds the URL in a request line, or at the top of Chromium's panel.
+	requestTarget = regexp.MustCompile(`(?m)^[A-Z]+ (\S+) HTTP/|\A.*URL:?\s+(http\S+)`)
 	// loneName is a name whose value is on the next line. Chromium once put a colon after it.
 	loneName = regexp.MustCompile(`^(:?[\w-]+):?$`)
 	// nameAndValue does not take a URL, whose colon has slashes after it.
@@ -72,7 +77,17 @@ func (p *pasted) describe() string {
 	if p.form == "" {
 		return ""
 	}
-	return "Read " + report.Count(len(p.headers), "header") + " from " + p.form + "."
+	read := report.Count(len(p.headers), "header")
+	if p.query != "" {
+		read += " and the query"
+	}
+	return "Read " + read + " from " + p.form + "."
+}
+
+func (p *pasted) takeQuery(target string) {
+	target, _, _ = strings.Cut(target, "#")
+	_, query, _ := strings.Cut(target, "?")
+	p.query = cmp.Or(p.query, query)
 }
 
 // add passes over Host and HTTP/2's pseudo-headers: the link and the path stand for them.
@@ -80,6 +95,8 @@ func (p *pasted) add(name, value string) error {
 	name = http.CanonicalHeaderKey(strings.TrimSpace(name))
 	value = strings.TrimSpace(value)
 	switch {
+	case name == ":path":
+		p.takeQuery(value)
 	case strings.HasPrefix(name, ":") || name == "Host" || value == "":
 	case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value):
 		return fmt.Errorf("%q is not a header that a browser can send", name)
@@ -95,6 +112,9 @@ func (p *pasted) add(name, value string) error {
 
 // readLines reads "Name: value" lines, and names and values on alternate lines.
 func (p *pasted) readLines(text string) error {
+	if found := requestTarget.FindStringSubmatch(text); found != nil {
+		p.takeQuery(found[1] + found[2])
+	}
 	lines := headerLines(text)
 	for i := 0; i < len(lines); i++ {
 		var err error

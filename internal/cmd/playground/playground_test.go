@@ -97,9 +97,21 @@ func appLinks() string { return string(must(os.ReadFile("../../../examples/links
 type pins = map[string]string
 
 func TestCopiedTestsPassWhereTheyAreToBePasted(t *testing.T) {
-	text := links + "---\n" + appLinks()
+	const shared = `---
+domain: [a.example, b.example, c.example, d.example]
+links:
+  ab: {split: [/a, /b, /c, /d]}
+  base: &base
+    to: /base
+    tests: [{expect: {to: /base}}]
+  heir:
+    <<: *base
+`
+	text := links + "---\n" + appLinks() + shared
 	p := open(t, text)
 	for want, v := range map[string]visit{
+		"bucket:":                    {Link: "b.example/ab"},
+		"heir":                       {Link: "b.example/heir"},
 		"now:":                       {Link: "app", Given: pins{"country": "DE"}},
 		"variant: variant-2":         {Link: "app", Given: pins{"country": "DE", "now": "2027-03-01 19:00", "bucket": "70"}},
 		"    tests:\n      - {given": {Link: "app", Given: pins{"country": "kp", "os": ""}},
@@ -127,7 +139,7 @@ func TestCopiedTestsPassWhereTheyAreToBePasted(t *testing.T) {
 		}
 		loader := linkfile.Loader{Compiler: p.compiler}
 		set, err := loader.Parse("links.yaml", []byte(edited))
-		if err != nil || len(set.Tests) != len(must(loader.Parse("links.yaml", []byte(text))).Tests)+1 {
+		if err != nil || len(set.Tests) <= len(must(loader.Parse("links.yaml", []byte(text))).Tests) {
 			t.Errorf("%s: %s\n%v", a.Where, a.Test, err)
 			continue
 		}
@@ -183,6 +195,20 @@ func TestEachCellOfTheGridIsWhatThatVisitorGets(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAnAnswerHasTheStatusAndTheClickOfAServer(t *testing.T) {
+	p := open(t, appLinks()+`---
+links:
+  locked: {to: /in, password_hash: "$argon2id$v=19$m=19456,t=2,p=1$JxQ5UQ+qJHXOqPTfMujEvw$ohD9d7ofWuwIx5LGgWghe9PeDH/Mw3xMn3M8n+sdumQ"}
+`)
+	if a := must(p.try(visit{Link: "locked"})); a.Status != http.StatusSeeOther {
+		t.Errorf("a protected link shows %d", a.Status)
+	}
+	a := must(p.try(visit{Link: "shop.example.link/chat/{id:[0-9]+}"}))
+	if !slices.ContainsFunc(a.Flow, func(s step) bool { return s.Status == http.StatusOK && s.Counted }) {
+		t.Errorf("a rule with open is shown as no click: %+v", a.Flow)
 	}
 }
 

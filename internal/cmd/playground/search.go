@@ -110,14 +110,18 @@ func (c *catalog) search(text string) (rows []listed, matches int) {
 	if first == nil {
 		first, path = c.reachedBy(text)
 	}
+	var byFit [noFit][]listed
 	if first != nil {
 		row := first.listed()
 		row.Path = path
-		rows = append(rows, row)
+		if path != "" && first.link.Slug() == rules.NotFoundSlug { // it may be a slug that is half typed
+			byFit[elsewhere] = []listed{row}
+		} else {
+			rows = append(rows, row)
+		}
 		matches++
 	}
 	text = strings.ToLower(cmp.Or(strings.TrimPrefix(text, "/"), text))
-	var byFit [noFit][]listed
 	for i := range c.entries {
 		e := &c.entries[i]
 		fit := e.fit(text)
@@ -142,10 +146,11 @@ func (c *catalog) reachedBy(text string) (reached *entry, path string) {
 	if err != nil || u.Host == "" && !strings.HasPrefix(text, "/") {
 		return nil, ""
 	}
-	link, _, _ := rules.Match(c.table, u.Host, cmp.Or(u.EscapedPath(), "/")) // a Table never fails
-	if link == nil {
+	candidates, _ := rules.Candidates(c.table, u.Host, cmp.Or(u.EscapedPath(), "/")) // a Table never fails
+	if candidates == nil {
 		return nil, ""
 	}
+	link := candidates[0].Link
 	if link.Domain() == "" && u.Host != "" {
 		return c.entryOf(link), "https://" + u.Host + u.RequestURI()
 	}

@@ -29,6 +29,23 @@ func (t *trial) shared(v visit, pasted map[string]string, headersSeen map[string
 	return v
 }
 
+// withQuery adds a pasted request's query to the form's path, without the parameters that may be secret.
+func (v visit) withQuery(query string) visit {
+	pairs := strings.Split(query, "&")
+	kept := slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return secretName.MatchString(name)
+	})
+	if len(kept) < len(pairs) {
+		v.Withheld = append(slices.Clone(v.Withheld), "a part of the pasted query")
+	}
+	if len(kept) > 0 {
+		path, _, _ := strings.Cut(strings.TrimSpace(v.Path), "#")
+		v.Path = path + "?" + strings.Join(kept, "&")
+	}
+	return v
+}
+
 // withoutHeaders is what can be shared of a form that made no request.
 func (v visit) withoutHeaders() visit {
 	if strings.TrimSpace(v.Headers) != "" && len(v.Withheld) == 0 {

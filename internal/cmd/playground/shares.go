@@ -39,11 +39,12 @@ func (p *Playground) shares(ctx context.Context, name string) (shares, error) {
 
 func sharesOf(link *rules.Link, counts []Count) shares {
 	s := shares{Rules: []ruleShare{}}
+	moved := numbersMoved(link, counts)
 	for _, count := range counts {
 		s.Total += count.Clicks
 		s.First = min(cmp.Or(s.First, count.First), count.First)
 		s.Last = max(s.Last, count.Last)
-		outcome := ruleOf(link, count)
+		outcome := ruleOf(link, count, moved)
 		isKept := func(c plan.Choice) bool { return c.Name == count.Variant }
 		if outcome.Status == 0 || count.Variant != "" && !slices.ContainsFunc(outcome.Choices, isKept) {
 			s.Gone += count.Clicks
@@ -54,7 +55,7 @@ func sharesOf(link *rules.Link, counts []Count) shares {
 		share := s.of(outcome.Name)
 		share.Clicks += count.Clicks
 		share.Variants[count.Variant] += count.Clicks
-		if !leadsTo(link, outcome, count.To) {
+		if !leadsTo(link, outcome, count) {
 			share.Elsewhere += count.Clicks
 		}
 	}
@@ -74,29 +75,39 @@ func (s *shares) of(rule string) *ruleShare {
 // numbered is the name of a rule that its author gave none.
 var numbered = regexp.MustCompile(`^rule-\d+$`)
 
-// ruleOf returns the rule that made some clicks. A numbered rule gets a new name when
-// one is added above it, so its clicks follow their destination, if just one rule has that.
-func ruleOf(link *rules.Link, count Count) plan.Outcome {
-	named := outcomeNamed(link, count.Rule)
-	if !numbered.MatchString(count.Rule) || leadsTo(link, named, count.To) {
-		return named
-	}
-	var fitting []plan.Outcome
-	for _, rule := range plan.Of(link).Rules {
-		if leadsTo(link, rule, count.To) {
-			fitting = append(fitting, rule)
-		}
-	}
-	if len(fitting) == 1 {
-		return fitting[0]
-	}
-	return named
+// numbersMoved reports whether some clicks show that rules were added or moved since they were made.
+func numbersMoved(link *rules.Link, counts []Count) bool {
+	return slices.ContainsFunc(counts, func(count Count) bool {
+		return numbered.MatchString(count.Rule) && !leadsTo(link, outcomeNamed(link, count.Rule), count) &&
+			fitting(link, count) != nil
+	})
 }
 
-// leadsTo reports whether a rule has a destination. A refusal's is "".
-func leadsTo(link *rules.Link, rule plan.Outcome, to string) bool {
-	if len(rule.Choices) == 0 {
-		return rule.Status != 0 && to == ""
+// ruleOf returns the rule that made some clicks. A numbered rule gets a new name when one is added
+// above it. Its clicks then follow their answer if just one rule has that, and else belong to none.
+func ruleOf(link *rules.Link, count Count, moved bool) plan.Outcome {
+	if !moved || !numbered.MatchString(count.Rule) {
+		return outcomeNamed(link, count.Rule)
 	}
-	return slices.ContainsFunc(rule.Choices, func(c plan.Choice) bool { return link.Destination(&c) == to })
+	if found := fitting(link, count); len(found) == 1 {
+		return found[0]
+	}
+	return plan.Outcome{}
+}
+
+func fitting(link *rules.Link, count Count) (found []plan.Outcome) {
+	for _, rule := range plan.Of(link).Rules {
+		if leadsTo(link, rule, count) {
+			found = append(found, rule)
+		}
+	}
+	return found
+}
+
+// leadsTo reports whether a rule has the clicks' destination, or their refusal.
+func leadsTo(link *rules.Link, rule plan.Outcome, count Count) bool {
+	if len(rule.Choices) == 0 {
+		return rule.Status != 0 && count.To == "" && rule.Status == count.Status
+	}
+	return slices.ContainsFunc(rule.Choices, func(c plan.Choice) bool { return link.Destination(&c) == count.To })
 }

@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/rules/linkwriter"
+	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
@@ -57,6 +60,13 @@ func (t *trial) shortestTest(owner *rules.Link) rules.Test {
 	test.Request.Headers = maps.Clone(test.Request.Headers)
 	maps.DeleteFunc(test.Request.Headers, func(name, _ string) bool { return !t.headersRead[name] })
 	test.Expect = t.decision.Expect()
+	// A visitor's bucket differs from one domain to the next, and the test runs on each of its document's.
+	for _, variant := range targetsOf(t.decision.Link, t.outcome()) {
+		if variant.Variant != "" && variant.Variant == t.decision.Variant && test.Given["bucket"] == "" {
+			test.Given = maps.Clone(test.Given)
+			test.Given["bucket"] = strconv.FormatFloat(math.Round(variant.Bucket*1e5)/1e5, 'f', -1, 64)
+		}
+	}
 	if !t.passes(test) {
 		// They differ each time, as with a plugin's random variable.
 		test.Expect.To = ""
@@ -76,6 +86,13 @@ func (t *trial) shortestTest(owner *rules.Link) rules.Test {
 		test.Request.Path = ""
 	}
 	return test
+}
+
+func (t *trial) outcome() plan.Outcome {
+	if t.decision.Link == nil {
+		return plan.Outcome{}
+	}
+	return outcomeNamed(t.decision.Link, t.decision.Rule)
 }
 
 // neededCookies returns the test's Cookie header without the cookies that it passes without.
@@ -110,6 +127,7 @@ func placeInLink(file string, line int, link *rules.Link, item string) (placed t
 	}
 	var linkIndent, keyIndent string
 	testsLine, number := 0, 0
+	merges := false // a key tests would then replace those that the link inherits
 	for whole := range strings.Lines(file) {
 		number++
 		text := strings.TrimSpace(whole)
@@ -131,6 +149,7 @@ func placeInLink(file string, line int, link *rules.Link, item string) (placed t
 			break
 		}
 		keyIndent = cmp.Or(keyIndent, indent)
+		merges = merges || indent == keyIndent && strings.HasPrefix(text, "<<")
 		if indent == keyIndent && strings.HasPrefix(text, "tests:") {
 			if !opensBlock.MatchString(text) {
 				return testCase{}, false
@@ -139,5 +158,5 @@ func placeInLink(file string, line int, link *rules.Link, item string) (placed t
 		}
 	}
 	text := keyIndent + "tests:\n" + keyIndent + "  " + item + "\n"
-	return testCase{Test: text, Line: line}, keyIndent != "" && testsLine == 0
+	return testCase{Test: text, Line: line}, keyIndent != "" && testsLine == 0 && !merges
 }

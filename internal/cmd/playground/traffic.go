@@ -21,6 +21,7 @@ type Count struct {
 	Rule    string `json:"rule"`
 	Variant string `json:"variant"`
 	To      string `json:"to"`
+	Status  int    `json:"status"`
 	Clicks  int64  `json:"clicks,string"`
 	First   int64  `json:"first"`
 	Last    int64  `json:"last"`
@@ -60,12 +61,12 @@ func TrafficInFiles(paths []string) (traffic Traffic, skipped int, err error) {
 func addClick(counts []Count, e *clicks.Event) []Count {
 	at := e.Time.Unix()
 	i := slices.IndexFunc(counts, func(c Count) bool {
-		return c.Rule == e.Rule && c.Variant == e.Variant && c.To == e.To
+		return c.Rule == e.Rule && c.Variant == e.Variant && c.To == e.To && c.Status == e.Status
 	})
 	if i < 0 {
 		return append(counts, Count{
 			Rule: strings.Clone(e.Rule), Variant: strings.Clone(e.Variant), To: strings.Clone(e.To),
-			Clicks: 1, First: at, Last: at,
+			Status: e.Status, Clicks: 1, First: at, Last: at,
 		})
 	}
 	counts[i].Clicks++
@@ -77,11 +78,11 @@ func addClick(counts []Count, e *clicks.Event) []Count {
 // TrafficInClickHouse asks for a link's clicks each time that the page shows it.
 func TrafficInClickHouse(db *clickhouse.Client) Traffic {
 	return func(ctx context.Context, link api.ID) (counts []Count, err error) {
-		sql := "SELECT `rule`, `variant`, `to`, toString(count()) AS clicks," +
+		sql := "SELECT `rule`, `variant`, `to`, `status`, toString(count()) AS clicks," +
 			" min(toUInt32(`time`)) AS `first`, max(toUInt32(`time`)) AS `last`" +
 			" FROM " + db.Table(clickhouse.Clicks) + " FINAL" +
 			" WHERE slug = " + clickhouse.Quote(link.Slug) + " AND `domain` = " + clickhouse.Quote(link.Domain) +
-			" AND bot = 0 GROUP BY `rule`, `variant`, `to`"
+			" AND bot = 0 GROUP BY `rule`, `variant`, `to`, `status`"
 		err = clickhouse.Select(ctx, db, sql, func(c Count) { counts = append(counts, c) })
 		return counts, err
 	}

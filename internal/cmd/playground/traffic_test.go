@@ -85,7 +85,8 @@ func TestClicksFollowANumberedRuleThatMoved(t *testing.T) {
       - {when: bot, status: 403}
 `)
 	got := sharesOf(p.current.Load().entries[0].link, []Count{
-		{Rule: "rule-1", To: "/ios", Clicks: 5}, {Rule: "rule-2", Clicks: 2}, {Rule: "rule-4", To: "/gone", Clicks: 1},
+		{Rule: "rule-1", To: "/ios", Clicks: 5}, {Rule: "rule-2", Status: 403, Clicks: 2},
+		{Rule: "rule-4", To: "/gone", Clicks: 1},
 	})
 	if got.of("rule-1").Clicks != 0 || got.of("rule-2").Clicks != 5 || got.of("rule-3").Clicks != 2 || got.Gone != 1 {
 		t.Errorf("%+v", got)

@@ -3,8 +3,8 @@
 export const stopped = "turnout play has stopped. Start it again, and this page will carry on.";
 
 export async function ask(path, query = {}, options = {}) {
-  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, options).catch(() => {
-    throw new Error(stopped);
+  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, options).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error(stopped);
   });
   if (!response.ok) throw new Error((await response.text()).trim());
   return response.json();
@@ -20,7 +20,7 @@ export function newest(job, onError) {
     try {
       await job(signal, ...args);
     } catch (error) {
-      if (!signal.aborted) onError(error.message);
+      if (!signal.aborted && error.name !== "AbortError") onError(error.message);
     }
   };
 }

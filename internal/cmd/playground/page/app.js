@@ -88,11 +88,6 @@ async function follow() {
 }
 
 $("search").oninput = ({ target }) => change({ search: target.value }, target);
-// A pattern's example path is easier to edit than to type again.
-$("path").onfocus = ({ target }) => {
-  target.value ||= target.placeholder;
-};
-$("path").onblur = () => drawForm(visit, change);
 document.addEventListener("focusout", () => {
   typedIn = undefined;
 });

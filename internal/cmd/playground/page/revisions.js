@@ -1,5 +1,5 @@
 // A link's history at the origin.
-import { ask } from "./api.js";
+import { ask, newest } from "./api.js";
 import { $, el, fill, sentence, span } from "./dom.js";
 
 let shown;
@@ -8,14 +8,18 @@ export function forgetRevisions() {
   shown = undefined;
 }
 
-export async function drawRevisions(link) {
+export function drawRevisions(link) {
   $("history").hidden = !link;
   if (!link || link === shown) return;
   shown = link;
-  fill($("revisions"));
-  const items = await ask("history", { link }).then(itemsOf, (error) => [note(sentence(error.message))]);
-  if (link === shown) fill($("revisions"), ...items);
+  fill($("revisions"), note("Asking the origin…"));
+  load(link);
 }
+
+const load = newest(
+  async (signal, link) => fill($("revisions"), ...itemsOf(await ask("history", { link }, { signal }))),
+  (message) => fill($("revisions"), note(sentence(message))),
+);
 
 const note = (text) => el("li", { className: "soft" }, text);
 

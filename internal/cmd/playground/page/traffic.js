@@ -7,19 +7,34 @@ const keptMilliseconds = 30_000;
 // Counting may be slow, so a link is not counted again at each keystroke.
 const asked = new Map();
 
-export const forgetTraffic = () => asked.clear();
+export function forgetTraffic() {
+  dropUnanswered([]);
+  asked.clear();
+}
+
+// A browser has few connections to one server. Questions that hang must not take them all.
+function dropUnanswered(stillWanted) {
+  for (const [link, question] of asked) {
+    if (question.answeredAt || stillWanted.includes(link)) continue;
+    question.control.abort();
+    asked.delete(link);
+  }
+}
 
 function trafficOf(link) {
-  if (!asked.has(link)) {
-    asked.set(link, ask("traffic", { link }));
-    setTimeout(() => asked.delete(link), keptMilliseconds);
+  if (!asked.has(link) || Date.now() - asked.get(link).answeredAt > keptMilliseconds) {
+    const question = { control: new AbortController() };
+    question.answer = ask("traffic", { link }, { signal: question.control.signal })
+      .finally(() => (question.answeredAt = Date.now()));
+    asked.set(link, question);
   }
-  return asked.get(link);
+  return asked.get(link).answer;
 }
 
 export async function drawTraffic(signal) {
   const items = [...$("flow").querySelectorAll("li[data-link]")];
   $("traffic").textContent = items.length ? "counting clicks…" : "";
+  dropUnanswered(items.map((item) => item.dataset.link));
   const counted = await Promise.all(items.map((item) => trafficOf(item.dataset.link)));
   if (signal.aborted || !items.length) return;
   items.forEach((item, i) => drawShare(item, counted[i]));
@@ -34,7 +49,7 @@ function summary({ total, gone, first, last }) {
   if (!total) return "no clicks by people";
   const days = new Set([first, last].map((seconds) => new Date(seconds * 1000).toISOString().slice(0, 10)));
   const text = `${count(total, "click")} by people, ${[...days].join(" to ")}`;
-  return gone ? `${text}; ${gone.toLocaleString("en")} went to rules or variants that are gone` : text;
+  return gone ? `${text}; ${gone.toLocaleString("en")} went to rules or variants that are gone or cannot be told apart` : text;
 }
 
 // A share that is not zero must not be rounded to it.
