@@ -15,7 +15,7 @@ type Candidate struct {
 	Rest string
 	// Captures is what the link's pattern took from the path.
 	Captures []Capture
-	// Cleaned is set if the path is the link's slug only once debris is taken from
+	// Cleaned is set if the path finds the link only once debris is taken from
 	// it. Query is then the part of the debris that was meant as a query.
 	Cleaned bool
 	Query   string
@@ -91,6 +91,8 @@ type match struct {
 	// hostPattern is the best of the host's own patterns, once hostSearched is set.
 	hostSearched bool
 	hostPattern  Candidate
+	// bestRank is that of the link that best last returned.
+	bestRank rank
 
 	decoded, lowered []byte
 	patterns         patternSearch
@@ -106,7 +108,7 @@ func (m *match) begin(links Finder, host, path string) {
 	}
 	m.searched = false
 	m.hostSearched = false
-	m.patterns.prepared = false
+	m.patterns.path.ResetWork()
 	m.unknown = nil
 	m.fallbacks = m.domains
 }

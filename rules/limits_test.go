@@ -41,12 +41,8 @@ func TestAPathThatIsTooCostlyToMatchIsRefused(t *testing.T) {
 		}
 	}
 	for _, shape := range []string{costlyShapes[0], costlyShapes[2], costlyShapes[3]} {
-		if d := costlyPatterns(
-			t,
-			shape,
-		).Decide(
-			rules.Request{Path: "/" + strings.Repeat("a", 30) + "b99"},
-		); d.To != "/found/99" {
+		d := costlyPatterns(t, shape).Decide(rules.Request{Path: "/" + strings.Repeat("a", 30) + "b99"})
+		if d.To != "/found/99" {
 			t.Errorf("%s: an ordinary path got %d %q", shape, d.Status, d.Location)
 		}
 	}

@@ -40,25 +40,75 @@ const maxKey = 3 * maxSlug
 // find sets found to the link that is asked first. If there is none, the request goes
 // to not_found. docs/link-file.md gives the order of the steps.
 func (m *match) find() error {
-	link, settled, err := m.whole(location.UnescapePathInto(&m.decoded, m.path))
+	decoded := location.UnescapePathInto(&m.decoded, m.path)
+	link, settled, err := m.whole(decoded)
 	m.found = Candidate{Link: link}
 	if settled || err != nil {
 		return err
 	}
-	for _, domain := range m.domains {
-		if found, settled, err := m.best(domain); settled || err != nil {
-			m.found = found
-			return err
-		}
-	}
-	slugs, query := debris.Clean(m.path)
+	slugs, query := debris.Clean(m.path, decoded)
 	for _, slug := range slugs {
 		if link, settled, err := m.whole(slug); settled || err != nil {
 			m.found = Candidate{Link: link, Cleaned: true, Query: query}
 			return err
 		}
 	}
+	// A cleaned path is decoded, so a pattern would take its %2F for a slash.
+	if slugs != nil && !location.Climbs(m.path) && strings.Count(decoded, "/") == strings.Count(m.path, "/") {
+		if settled, err := m.findCleanedPattern(slugs, query); settled || err != nil {
+			return err
+		}
+	}
+	if settled, err := m.findPattern(); settled || err != nil {
+		return err
+	}
 	return m.unknown
+}
+
+// findPattern sets found to the best of the patterns and forward_path slugs, the host's own first.
+func (m *match) findPattern() (settled bool, err error) {
+	for _, domain := range m.domains {
+		if m.found, settled, err = m.best(domain); settled || err != nil {
+			break
+		}
+	}
+	return settled, err
+}
+
+// findCleanedPattern settles on a cleaned path if that finds a better link than the path as it came.
+// So /issue/7. is an issue beside a catch-all, and /wiki/{title} still gets all of "Acme_Inc.".
+func (m *match) findCleanedPattern(slugs []string, query string) (settled bool, err error) {
+	if _, err := m.findPattern(); err != nil {
+		return false, err
+	}
+	asSent := m.path
+	usual, usualRank := m.found.Link, m.bestRank
+	for _, slug := range slugs {
+		m.path = strings.TrimPrefix(EscapeSlug(slug), "/")
+		m.hostSearched = false
+		if _, err := m.findPattern(); err != nil {
+			return false, err
+		}
+		if m.foundBetterThan(usual, usualRank) {
+			m.found.Cleaned = true
+			m.found.Query = query
+			return true, nil
+		}
+	}
+	m.path = asSent
+	m.hostSearched = false
+	return false, nil
+}
+
+// foundBetterThan reports whether the link that findPattern found is asked before another, which may be nil.
+func (m *match) foundBetterThan(other *Link, otherRank rank) bool {
+	switch link := m.found.Link; {
+	case link == nil || other == nil:
+		return link != nil
+	case link.Domain() != other.Domain():
+		return link.Domain() != ""
+	}
+	return m.bestRank.compare(otherRank) < 0
 }
 
 // tolerate lets the search go on past a key that cannot be looked up and may not
@@ -97,9 +147,9 @@ func (m *match) best(domain string) (best Candidate, settled bool, err error) {
 	if best, err = m.bestPattern(domain); err != nil {
 		return Candidate{}, false, err
 	}
-	var bestRank rank
+	m.bestRank = rank{}
 	if best.Link != nil {
-		bestRank, settled = rankOf(best.Link), true
+		m.bestRank, settled = rankOf(best.Link), true
 	}
 	for depth := maxForwardDepth; depth >= 0; depth-- {
 		found, matches, err := m.prefix(domain, depth)
@@ -108,14 +158,14 @@ func (m *match) best(domain string) (best Candidate, settled bool, err error) {
 			r.priority = found.Link.plan().Priority
 		}
 		// A slug that cannot be looked up is taken to have the usual priority.
-		if !matches && err == nil || settled && r.compare(bestRank) > 0 {
+		if !matches && err == nil || settled && r.compare(m.bestRank) > 0 {
 			continue
 		}
 		if err := m.tolerate(err); err != nil {
 			return Candidate{}, false, err
 		}
 		if matches {
-			best, bestRank = found, r
+			best, m.bestRank = found, r
 			settled = true
 		}
 	}

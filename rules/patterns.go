@@ -96,9 +96,7 @@ type Capture struct{ Name, Value string }
 
 // patternSearch is the memory that matching patterns reuses.
 type patternSearch struct {
-	path pattern.Path
-	// prepared says that path is the request's. It is reset only once, so that all domains share its limit on work.
-	prepared bool
+	path     pattern.Path
 	numbers  []int
 	captures []Capture
 	filled   []byte
@@ -112,10 +110,7 @@ func (m *match) matching(index *patternIndex) iter.Seq[Candidate] {
 			return
 		}
 		s := &m.patterns
-		if !s.prepared {
-			s.path.Reset(m.path)
-			s.prepared = true
-		}
+		s.path.Reset(m.path)
 		if location.Climbs(m.path) {
 			return
 		}

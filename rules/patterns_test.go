@@ -52,6 +52,9 @@ func TestPatternsAgreeWithANaiveMatcher(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "paths"), 0))
 		for range 100 {
 			path := randlinks.Path(random.IntN)
+			if strings.Contains(path, "//") { // debris, which the naive matcher does not clean
+				continue
+			}
 			var matching []rankedPattern
 			for _, p := range byText {
 				if _, ok := p.Match(path); ok {

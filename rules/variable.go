@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/internal/rules/condition"
@@ -132,11 +135,13 @@ func (v Variable) compile(slot int) *condition.Variable {
 
 func (v Variable) never(text string, spellings map[string]string) error {
 	hint := ""
-	if len(text) > len("XX") || len(v.Values) < 50 { // any two letters are close to some country
-		hint = suggest.Hint(text, v.Values)
+	plain := norm.NFKC.String(text) // an East Asian keyboard may have typed it in full width
+	if spellings[strings.ToLower(plain)] != "" || utf8.RuneCountInString(plain) > len("XX") ||
+		len(v.Values) < 50 { // any two letters are close to some country
+		hint = suggest.Hint(plain, v.Values)
 	}
 	if v.Suggest != nil {
-		if meant := v.Suggest(text); slices.Contains(v.Values, meant) {
+		if meant := v.Suggest(plain); slices.Contains(v.Values, meant) {
 			hint = suggest.Mean(meant)
 		}
 	}

@@ -23,7 +23,7 @@ func (s *Server) answer(ctx *fasthttp.RequestCtx, w *worker, d *rules.Decision) 
 		return false
 	}
 	if text, contentType := d.Body(); contentType != "" && kind != rules.Failure {
-		sendText(ctx, d.Status, nocopy.Bytes(text), contentType, sandbox)
+		sendBody(ctx, d.Status, text, contentType)
 		return kind == rules.Refusal
 	}
 	switch kind {

@@ -186,6 +186,7 @@ patterns:
 func TestSiteFilesAreNeverClicks(t *testing.T) {
 	s := openShop(t, "{not_found: /home, links: {robots.txt: /elsewhere}}", runtime.Options{})
 	for path, want := range map[string]int{
+		"/favicon.png": 404, "/site.webmanifest": 404,
 		"/favicon.ico": 404, "/apple-touch-icon-120x120.png": 404, "/.well-known/security.txt": 404, "/robots.txt": 302,
 	} {
 		if got := s.get(path).Code; got != want {

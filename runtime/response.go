@@ -1,9 +1,11 @@
 package runtime
 
 import (
+	"bytes"
 	"errors"
 	"net"
 	"net/http"
+	"strings"
 
 	"github.com/valyala/fasthttp"
 
@@ -18,29 +20,33 @@ const (
 	allowedMethods = "GET, HEAD"
 )
 
-var refusals = map[int][]byte{
-	http.StatusBadRequest: page.Message("Bad request", "This request could not be read."),
-	http.StatusForbidden:  page.Message("Not allowed", "This link is not open to you."),
-	http.StatusNotFound: page.Message("Link not found",
-		"There is no link at this address. Check it for typing mistakes."),
-	http.StatusMethodNotAllowed: page.Message(
-		"Method not allowed",
-		"This link can only be opened, with GET or HEAD.",
-	),
-	http.StatusRequestTimeout: page.Message(
-		"Request timed out",
-		"The request took more than 10 seconds to arrive.",
-	),
-	http.StatusPreconditionFailed:    page.Message("Not loaded in advance", "Reload this page to follow the link."),
-	http.StatusGone:                  page.Message("Link expired", "This link is no longer available."),
-	http.StatusRequestEntityTooLarge: page.Message("Request too large", "A request's body is at most 64 KiB."),
-	http.StatusRequestURITooLong:     page.Message("Address too long", "This address is too long to be looked up."),
-	http.StatusRequestHeaderFieldsTooLarge: page.Message("Request too large",
-		"A request's line and headers are at most 32 KiB. Clearing this site's cookies may help."),
-	http.StatusUnavailableForLegalReasons: page.Message("Not available here",
-		"For legal reasons, this link is not available where you are."),
-	http.StatusServiceUnavailable: page.Message("Try again shortly", "This link is unavailable for the moment."),
+// wordings has the heading and the text of each refusal's page.
+var wordings = map[int]struct{ title, text string }{
+	http.StatusBadRequest:            {"Bad request", "This request could not be read."},
+	http.StatusForbidden:             {"Not allowed", "This link is not open to you."},
+	http.StatusNotFound:              {"Link not found", "There is no link at this address. Check it for typing mistakes."},
+	http.StatusMethodNotAllowed:      {"Method not allowed", "This link can only be opened, with GET or HEAD."},
+	http.StatusRequestTimeout:        {"Request timed out", "The request took more than 10 seconds to arrive."},
+	http.StatusPreconditionFailed:    {"Not loaded in advance", "Reload this page to follow the link."},
+	http.StatusGone:                  {"Link expired", "This link is no longer available."},
+	http.StatusRequestEntityTooLarge: {"Request too large", "A request's body is at most 64 KiB."},
+	http.StatusRequestURITooLong:     {"Address too long", "This address is too long to be looked up."},
+	http.StatusRequestHeaderFieldsTooLarge: {
+		"Request too large", "A request's line and headers are at most 32 KiB. Clearing this site's cookies may help.",
+	},
+	http.StatusUnavailableForLegalReasons: {
+		"Not available here", "For legal reasons, this link is not available where you are.",
+	},
+	http.StatusServiceUnavailable: {"Try again shortly", "This link is unavailable for the moment."},
 }
+
+var refusals = func() map[int][]byte {
+	pages := map[int][]byte{}
+	for status, wording := range wordings {
+		pages[status] = page.Message(wording.title, wording.text)
+	}
+	return pages
+}()
 
 var notStarted = page.Message("Not available yet", "This link has not started yet. Try it again later.")
 
@@ -70,6 +76,20 @@ func refuse(ctx *fasthttp.RequestCtx, status int) {
 		ctx.Response.Header.Set("Allow", allowedMethods)
 	}
 	sendPage(ctx, status, refusals[status])
+}
+
+// sendBody sends what a link's author wrote.
+func sendBody(ctx *fasthttp.RequestCtx, status int, text, contentType string) {
+	toBrowser := bytes.Contains(ctx.Request.Header.Peek("Accept"), []byte("text/html"))
+	if toBrowser && status != http.StatusOK && strings.HasPrefix(contentType, "text/plain") {
+		sendPage(ctx, status, page.Message(wordings[status].title, text)) // a phone shows plain text tiny
+		return
+	}
+	sendText(ctx, status, nocopy.Bytes(text), contentType, sandbox)
+	// Back cannot post the password again, so it needs the browser's own copy. No other request gets that.
+	if toBrowser && ctx.IsPost() {
+		setHeader(ctx, "Cache-Control", "private, no-cache")
+	}
 }
 
 // sendPage sends one of Turnout's own pages.

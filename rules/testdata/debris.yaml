@@ -41,3 +41,29 @@ domain: moved.example
 not_found: https://new.example/${path}
 tests:
   - {request: {path: /robots.txt}, expect: https://new.example/robots.txt}
+---
+domain: patterns.test
+links:
+  pricing: /the-price
+  files: {to: /store, forward_path: true}
+patterns:
+  /issue/{n:[0-9]+}: /tracker/${path.n}
+  /wiki/{title}: /page/${path.title}
+  /café/{item}: /menu/${path.item}
+  /{rest...}: /anything
+tests:
+  - {request: {path: /issue/7.}, expect: /tracker/7}
+  - {request: {path: /issue/7%E2%80%9D)}, expect: /tracker/7}
+  - {request: {path: "/issue/7&utm_source=a"}, expect: "/tracker/7?utm_source=a"}
+  - {request: {path: /wiki/Acme_Inc.}, expect: /page/Acme_Inc.}
+  - {request: {path: /files/a.}, expect: /store/a.}
+  - {request: {path: //files/a}, expect: /store/a}
+  - {request: {path: /cafe%CC%81/tea}, expect: /menu/tea}
+  - {request: {path: /other.}, expect: /anything}
+  - {request: {path: /pricing%E3%80%82}, expect: /the-price}
+  - {request: {path: /pricing%EF%BD%9E}, expect: /the-price}
+  - {request: {path: /pricing%E2%86%92}, expect: /the-price}
+  - {request: {path: /pricing%E2%86%94%EF%B8%8F}, expect: /the-price}
+  - {request: {path: /pricing%E2%84%B9%EF%B8%8F}, expect: /the-price}
+  - {request: {path: /pricing1%EF%B8%8F%E2%83%A3}, expect: /the-price}
+  - {request: {path: "/pricing:-)"}, expect: /the-price}

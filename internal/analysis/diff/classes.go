@@ -129,10 +129,12 @@ func (d *differ) contestedRoutes(n name, host string, forwards bool) []*route {
 		}
 	}
 	slices.SortStableFunc(routes, func(a, b *route) int { return cmp.Compare(a.spelling&forgiven, b.spelling&forgiven) })
-	if path := rules.EscapeSlug(n.slug); strings.Contains(path[1:], "/") {
+	// Only a slug takes %2F for a slash, within it or after it.
+	path := rules.EscapeSlug(n.slug)
+	if strings.Contains(path[1:], "/") {
 		routes = append(routes, d.oddRoute(n, host, "/"+strings.ReplaceAll(path[1:], "/", "%2F")))
 	}
-	return routes
+	return append(routes, d.oddRoute(n, host, path+"%2F"))
 }
 
 func slugAt(path string) string { return cmp.Or(location.UnescapePathInto(new([]byte), path[1:]), "/") }

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +31,6 @@ var changedKeys = map[string][2]string{
 	"expired_to":    {`to: /a, expires: 2031-01-01`, `to: /a, expires: 2031-01-01, expired_to: /b`},
 	"languages":     {`to: "/${language}", languages: [en]`, `to: "/${language}", languages: [de]`},
 	"values":        {`to: "/${values.v}", values: {v: a}`, `to: "/${values.v}", values: {v: b}`},
-	"pattern":       {`to: /a`, `to: /a, pattern: true`},
 	"priority":      {`to: /a, forward_path: true`, `to: /a, forward_path: true, priority: 1`},
 	"rules":         {`to: /a`, `to: /a, rules: [{when: bot, to: /b}]`},
 	"lists": {
@@ -54,9 +52,6 @@ func TestAChangeToAnyLinkKeyIsFound(t *testing.T) {
 		// The slug below x is there for priority to beat.
 		const below = "x/y: {to: /c, forward_path: true}"
 		file := "links: {x: {" + settings + "}, " + below + "}"
-		if others, isPattern := strings.CutSuffix(settings, ", pattern: true"); isPattern {
-			file = "patterns: {/x: {" + others + "}}\nlinks: {" + below + "}"
-		}
 		set, err := linkfile.Loader{Compiler: compiler}.Parse("links.yaml", []byte(file))
 		if err != nil {
 			t.Fatal(err)
@@ -68,6 +63,7 @@ func TestAChangeToAnyLinkKeyIsFound(t *testing.T) {
 		versions, listed := changedKeys[name]
 		switch {
 		case keysWithoutEffect[name]:
+		case name == "pattern": // TestChangesToPatterns has it, since a file gives it by a link's place
 		case !listed:
 			t.Errorf("the key %s needs a line in changedKeys or keysWithoutEffect", name)
 		case len(Compare(compiler, load(versions[0]), load(versions[1]), present).Differences) == 0:

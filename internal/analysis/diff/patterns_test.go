@@ -46,10 +46,11 @@ func TestChangesToPatterns(t *testing.T) {
 		"slug in the way":     {one + "links: {a/x: /two}", "patterns:\n  /a/{x}: /three\nlinks: {a/x: /two}", "/a/x-other"},
 		"slug that is spare":  {"patterns:\n  /{r...}: /one\nlinks: {a/b: /one}", "patterns:\n  /{r...}: /one", equal},
 		"shut out":            {"links: {a: /one}\n---\ndomain: go.test\nnot_found: /two", "links: {a: /one}\n---\ndomain: go.test\nnot_found: /two\npatterns:\n  /{x}: /two", "https://go.test/a"},
+		"slug that is beaten": {"patterns:\n  /{r...}: {to: /one, priority: 1}\nlinks: {a: /two}", "patterns:\n  /{r...}: {to: /one, priority: 1}\n  /a: /two", "/a"},
 		"slug as a pattern":   {"links: {docs: {to: /d/, forward_path: true}}", "patterns:\n  /docs/{r...}: /d/${path.r}", "/docs/,"},
 		"rest dropped":        {"patterns:\n  /d/{r...}: {forward_path: true, rules: [{when: bot, to: /b}]}", "patterns:\n  /d/{r...}: {forward_path: true, rules: [{when: bot, to: /b, forward_path: false}]}", "/d/r"},
 		"slug's rest dropped": {"links: {d: {forward_path: true, rules: [{when: bot, to: /b}]}}", "links: {d: {forward_path: true, rules: [{when: bot, to: /b, forward_path: false}]}}", "/d/no-such-link-7f3a"},
-		"refused dots":        {"patterns:\n  /a{x}: /one", "patterns:\n  /a{x}: {to: /one, rules: [{when: bot && !bot, to: '/${path.x}'}]}", "/a.."},
+		"refused dots":        {"patterns:\n  /a{x}/b: /one", "patterns:\n  /a{x}/b: {to: /one, rules: [{when: bot && !bot, to: '/${path.x}'}]}", "/a../b"},
 		"word boundary":       {one, one + `  /a/{y:\bb}: /one`, unproven},
 		"untouched boundary":  {one + `  /b/{y:\bb}: /one`, "patterns:\n  /a/{z}: /one\n" + `  /b/{y:\bb}: /one`, equal},
 	} {
@@ -148,7 +149,7 @@ func TestDiffOfPatternsAgreesWithTheEvaluator(t *testing.T) {
 				r.Path += []string{".", "..", "...1", "%2F", "%61"}[random.IntN(5)]
 			}
 			was, now := oldEvaluator.Decide(oldTable, &r), newEvaluator.Decide(newTable, &r)
-			if result.Equal() && !alike(was, now) {
+			if result.Equal() && !alike(was, now) && !isCleaned(oldTable, &r) && !isCleaned(newTable, &r) {
 				t.Fatalf("%s\nare called equal, but %s%s gets %+v and %+v", text, r.Host, r.Path, was, now)
 			}
 			if i >= 6 || was.Rule == "" || !was.Link.IsPattern() {
@@ -200,4 +201,10 @@ func BenchmarkPatterns(b *testing.B) {
 			}
 		})
 	}
+}
+
+// isCleaned reports whether a request finds its link only without its debris. diff does not compare those.
+func isCleaned(table *rules.Table, r *rules.Request) bool {
+	found, _ := rules.Candidates(table, r.Host, r.Path)
+	return len(found) > 0 && found[0].Cleaned
 }

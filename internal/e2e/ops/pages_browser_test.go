@@ -30,6 +30,25 @@ func TestTheOpenPageLeadsOnWithoutTheApp(t *testing.T) {
 	})
 }
 
+func TestContinuingWithoutTheAppLeavesNoTrap(t *testing.T) {
+	onEachDevice(t, chat, func(v *session) {
+		v.step(chromedp.Navigate(v.elsewhere+"/before"), arrivedAt("/before"))
+		v.step(v.open("/chat#part"), `document.getElementById("web") != null`)
+		v.step(inPage(`document.getElementById("web").click()`), arrivedAt("/chat?a=1&b=2")+` && location.hash == "#part"`)
+		v.step(inPage("history.back()"), arrivedAt("/before"))
+		v.wantClicks(1)
+	})
+}
+
+func TestTheOpenPageGoesOnAfterAnotherTabWasShown(t *testing.T) {
+	v := newSession(t, chat, desktop)
+	v.step(v.open("/chat"), `document.getElementById("web") != null`)
+	v.step(inPage(`for (const value of [true, false]) {
+		Object.defineProperty(document, "hidden", {value, configurable: true});
+		document.dispatchEvent(new Event("visibilitychange"));
+	}`), arrivedAt("/chat?a=1&b=2"))
+}
+
 func TestABodyRunsNoScriptAndItsFaviconIsNoClick(t *testing.T) {
 	const links = `{not_found: ELSEWHERE/home, links: {
   a.html: {body: "<title>inert</title><script>document.title = 'ran'</script>"}, a.txt: {body: text}}}`
@@ -54,6 +73,7 @@ func TestPagesFitAPhoneInDarkMode(t *testing.T) {
 	links := `links:
   form: {to: /x, ` + locked() + `}
   open: {to: /open, open: "no-such-app://a"}
+  closed: {rules: [{when: "true", status: 451, body: "Not <b>here</b>."}]}
   soon: {to: /x, starts: 2999-01-01}
   card: {to: /x, card: {title: Donaudampfschifffahrtsgesellschaftskapitänsmütze, description: Now in stock}}`
 	v := newSession(t, links, phone)
@@ -66,7 +86,7 @@ func TestPagesFitAPhoneInDarkMode(t *testing.T) {
 	v.must(err)
 	const fits = `document.documentElement.scrollWidth <= screen.width && innerWidth == screen.width &&
 		getComputedStyle(document.body).color == "rgb(255, 255, 255)" && getComputedStyle(document.body).maxWidth != "none"`
-	for _, name := range []string{"form", "soon", "card", "open"} {
+	for _, name := range []string{"form", "closed", "soon", "card", "open"} {
 		v.step(v.open("/"+name), `location.pathname == "/`+name+`" && `+fits)
 		if folder := os.Getenv("TURNOUT_SCREENSHOTS"); folder != "" {
 			picture, err := chromedp.Run(v.tab, chromedp.CaptureScreenshot())

@@ -3,10 +3,12 @@
 package ops
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -71,4 +73,34 @@ func TestAnOpenPageAnswersThePassword(t *testing.T) {
 		v.step(enter("open sesame"), arrivedAt("/deck"))
 		v.wantRequests("POST /deck", 1)
 	})
+}
+
+func TestBackReturnsToAProtectedBody(t *testing.T) {
+	for _, withoutScripts := range []bool{false, true} {
+		v := newSession(t, "links: {deck: {body: secret, "+locked()+"}}", desktop)
+		_, err := chromedp.Call(v.tab, emulation.SetScriptExecutionDisabled,
+			emulation.SetScriptExecutionDisabledParams{Value: withoutScripts})
+		v.must(err)
+		const body = `document.body.textContent == "secret"`
+		back := chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+			_, _ = chromedp.Evaluate[bool]("history.back(); true")(ctx, target) // the page may leave before it answers
+			return nil
+		})
+		v.step(chromedp.Navigate(v.url+"/deck"), blankForm)
+		v.step(enter("open sesame"), body)
+		v.step(chromedp.Navigate(v.elsewhere+"/next"), arrivedAt("/next"))
+		v.step(back, body)
+		v.step(back, `document.title == "Password required"`)
+		v.wantRequests("POST /deck", 1)
+	}
+}
+
+func TestADoubleClickPostsOnce(t *testing.T) {
+	v := newSession(t, deck(locked()), desktop)
+	v.step(v.open("/deck"), blankForm)
+	v.step(inPage(`document.getElementById("password").value = "open sesame";
+		const button = document.querySelector("button");
+		button.click();
+		setTimeout(() => button.click(), 15)`), arrivedAt("/deck"))
+	v.wantRequests("POST /deck", 1)
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/turnout-edge/turnout/internal/rules/location"
 )
@@ -22,27 +23,29 @@ const (
 	keycap        = '\u20E3'
 	// maxSteps is how many characters of debris are taken off one by one, each for a look-up.
 	maxSteps = 3
+	// turkishLetters show that a capital I may stand for ı.
+	turkishLetters = "İıÇĞÖŞÜ"
 )
 
-// Clean returns the slugs that may have been meant by a path that no link has, the
+// Clean returns the slugs that may have been meant by a path that no slug has, the
 // likeliest first, and the query that the path holds. The path is as sent, without
-// its leading slash. A path with no debris gives none, and allocates nothing.
-func Clean(path string) (slugs []string, query string) {
-	if path == "" || len(path) > maxPath || isPlain(path) {
+// its leading slash, and asSent is that decoded. A path with no debris gives none, and allocates nothing.
+func Clean(path, asSent string) (slugs []string, query string) {
+	if path == "" || len(path) > maxPath || isPlain(asSent) {
 		return nil, ""
 	}
-	asSent := location.UnescapePath(path)
 	path, query = cutQuery(path)
 	slug := strings.TrimLeftFunc(location.UnescapePath(path), func(r rune) bool { return r == '/' || isBlank(r) })
-	slug = closingEntities.ReplaceAllString(slug, "")
+	slug = closingEntities.ReplaceAllString(norm.NFC.String(slug), "")
 	guesses := shortenings(slug)
+	slug = closingSmiley.ReplaceAllString(slug, "")
 	trimmed := strings.TrimRightFunc(slug, isDebris)
 	bare := strings.TrimRightFunc(strings.Map(withoutMarks, trimmed), isDebris)
 	guesses = append(guesses, trimmed, bare, withSelectors(bare))
-	if strings.ContainsAny(trimmed, "İıÇĞÖŞÜ") {
+	if strings.ContainsAny(trimmed, turkishLetters) {
 		guesses = append(guesses, strings.ToLowerSpecial(unicode.TurkishCase, trimmed))
 	}
-	guesses = append(guesses, withoutLastEmoji(lastResorts.Replace(bare)))
+	guesses = append(guesses, withoutLastEmoji(lastResorts.Replace(bare)), withoutLastEmoji(trimmed))
 	for _, guess := range guesses {
 		if guess != "" && guess != asSent && !slices.Contains(slugs, guess) {
 			slugs = append(slugs, guess)
@@ -51,11 +54,20 @@ func Clean(path string) (slugs []string, query string) {
 	return slugs, query
 }
 
-// isPlain spares the made-up paths of a scan all further work.
-func isPlain(path string) bool {
-	last := rune(path[len(path)-1])
-	return path[0] != '/' && !strings.Contains(path, "//") && (!isDebris(last) || last == '/') &&
-		!strings.ContainsFunc(path, func(r rune) bool { return r == '%' || r == '&' || r <= ' ' || r >= utf8.RuneSelf })
+// isPlain spares all further work to the paths that patterns take, and to the made-up ones of a scan.
+func isPlain(decoded string) bool {
+	first, _ := utf8.DecodeRuneInString(decoded)
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(decoded, "/"))
+	return first != '/' && !isBlank(first) && !isDebris(last) && !strings.Contains(decoded, "//") &&
+		!strings.ContainsFunc(decoded, mayBeChanged) && norm.NFC.QuickSpanString(decoded) == len(decoded)
+}
+
+// mayBeChanged reports whether Clean could change a character wherever it stands.
+func mayBeChanged(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r == '&' || r == '?'
+	}
+	return !unicode.In(r, unicode.L, unicode.N, unicode.Mc) || isInvisible(r) || strings.ContainsRune(turkishLetters, r)
 }
 
 // queryStart finds an encoded ?, or an & that a parameter follows. So the & of a
@@ -87,7 +99,7 @@ func isInvisible(r rune) bool {
 // isDebris reports whether a character may be a part of the text around a link.
 // Those that random slugs and emoji end in are not.
 func isDebris(r rune) bool {
-	return isBlank(r) || strings.ContainsRune("<>|`^~＞´", r) || unicode.IsPunct(r) && !strings.ContainsRune("-_%@", r)
+	return isBlank(r) || strings.ContainsRune("<>|`^~～＞´", r) || unicode.IsPunct(r) && !strings.ContainsRune("-_%@", r)
 }
 
 // shortenings returns the slug, and then the slug without one character of debris
@@ -108,9 +120,17 @@ func shortenings(slug string) []string {
 // withoutLastEmoji drops the emoji that follow a word. A slug of emoji alone is
 // left whole, since a part of it could be another link.
 func withoutLastEmoji(slug string) string {
-	word := strings.TrimRightFunc(slug, func(r rune) bool { return isDebris(r) || unicode.In(r, unicode.So, unicode.Sk) })
+	isSymbol := func(r rune) bool {
+		return isDebris(r) || r >= utf8.RuneSelf && unicode.IsSymbol(r) || r == '^' || r == emojiSelector || r == keycap
+	}
+	word := strings.TrimRightFunc(emojiOfText.ReplaceAllString(slug, ""), isSymbol)
 	return cmp.Or(word, slug)
 }
+
+// emojiOfText finds the last emoji, if they are a letter or a digit until the selector follows, as in 1️⃣.
+var emojiOfText = regexp.MustCompile(`(?:[^\x{FE0F}]\x{FE0F}\x{20E3}?)+$`)
+
+var closingSmiley = regexp.MustCompile(`[:;]-?[()]+[.!]*$`)
 
 // closingEntities finds the quotes and brackets after a link, as HTML mail spells them.
 var closingEntities = regexp.MustCompile(`(&(quot|apos|gt|nbsp|[rl][sd]quo);?)+$`)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // The limits of one pattern.
@@ -79,7 +81,7 @@ func cutSegment(text string) (parts []Part, after string, err error) {
 	var literal []byte
 	endLiteral := func() {
 		if len(literal) > 0 {
-			parts = append(parts, Part{Literal: string(appendFolded(nil, literal))})
+			parts = append(parts, Part{Literal: string(appendFolded(nil, norm.NFC.Bytes(literal)))})
 			literal = literal[:0]
 		}
 	}

@@ -25,7 +25,7 @@ type Path struct {
 	// the path has no % and so the places are the same.
 	offsets []int
 
-	// work is what matching has taken since Reset.
+	// work is what matching has taken since ResetWork.
 	work    int
 	metered meteredText
 
@@ -37,7 +37,6 @@ type Path struct {
 // Reset prepares a path, given as it was sent but without its leading slash.
 func (p *Path) Reset(sent string) {
 	p.sent = sent
-	p.work = 0
 	p.offsets = p.offsets[:0]
 	p.decodedBytes = p.decodedBytes[:0]
 	if strings.IndexByte(sent, '%') < 0 {

@@ -22,8 +22,11 @@ const (
 	stepWork = 4
 )
 
-// TooCostly reports whether the path has used up its work. Matches since its Reset then mean nothing.
+// TooCostly reports whether the path has used up its work. Matches since its ResetWork then mean nothing.
 func (p *Path) TooCostly() bool { return p.work > maxWork }
+
+// ResetWork begins the count for another request.
+func (p *Path) ResetWork() { p.work = 0 }
 
 // SpendScan counts one pass over so many bytes.
 func (p *Path) SpendScan(bytes int) { p.work += stepWork + bytes/bytesPerWork }

@@ -93,7 +93,8 @@ var words = map[trait]string{
 		googleother googleimageproxy appengine chatgpt nikto nmap sqlmap zgrab nuclei openvas nessus
 		acunetix netsparker qualys detectify hardenize silktide siteimprove hotjar datanyze outbrain
 		collapsify linktiger marketgoo securityheaders testlocally watchtowr foregenix sindup
-		proofpoint mimecast barracuda safelinks`,
+		proofpoint mimecast barracuda safelinks
+		onetrust cookiepro cookiebot cookieyes cookiehub usercentrics termly iubenda osano trustarc didomi`,
 	automation: "cypress splash seo rss test audit research survey render renderer bing cloudflare",
 	monitoring: `pingdom statuscake site24 catchpoint thousandeyes newrelicpinger datadog dynatrace ruxitsynthetic
 		checkly zabbix nagios icinga prtg gomezagent panopta freshping hetrixtools updown ohdear gatus
