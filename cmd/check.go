@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Find errors and likely mistakes in link files",
 		Args:  needsPaths,
 	}
-	strict := command.Flags().Bool("strict", false, "fail on warnings too")
+	strict := command.Flags().Bool("strict", false, "fail on warnings too, except that a link has expired")
 	format := choiceFlag(command, "format", "how to print the findings", report.Text, report.JSON, report.GitHub)
 	present := nowFlag(command)
 	flags := command.Flags()
@@ -54,7 +55,8 @@ func (a *app) checkCommand() *cobra.Command {
 		if err := findings.Write(a.stdout, format.value); err != nil {
 			return err
 		}
-		if len(findings.Errors) > 0 || *strict && len(findings.Warnings) > 0 {
+		matters := func(d linkfile.Diagnostic) bool { return !d.Harmless }
+		if len(findings.Errors) > 0 || *strict && slices.ContainsFunc(findings.Warnings, matters) {
 			return errReported
 		}
 		return nil

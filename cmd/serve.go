@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnout-edge/turnout/internal/rules/condition"
+	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/runtime"
 )
 
@@ -108,9 +109,16 @@ func parseProxies(written []string) ([]netip.Prefix, error) {
 func parseOrigins(written []string) ([]string, error) {
 	origins := make([]string, len(written))
 	for i, text := range written {
-		origins[i] = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(text), "/"))
-		if u, err := url.Parse(origins[i]); origins[i] != "*" && (err != nil || u.Scheme+"://"+u.Host != origins[i]) {
+		if origins[i] = strings.TrimSpace(text); origins[i] == "*" {
+			continue
+		}
+		u, err := url.Parse(origins[i])
+		if err != nil || u.Scheme == "" || u.Host == "" || u.User != nil || u.RequestURI() != "/" || u.Fragment != "" {
 			return nil, usagef("--cors-origin: %q is not an origin; write one such as https://example.com, or *", text)
+		}
+		origins[i] = u.Scheme + "://" + rules.CanonicalHost(u.Host)
+		if port := u.Port(); port != "" && u.Scheme+":"+port != "https:443" && u.Scheme+":"+port != "http:80" {
+			origins[i] += ":" + port
 		}
 	}
 	return origins, nil

@@ -47,6 +47,7 @@ func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
 		} {
 			for _, f := range findings {
 				if d := entry.Diagnose(f.field, f.message); !reported[fault{d.Position, d.Message}] {
+					d.Harmless = f == byPlan[p].expiry
 					warnings = append(warnings, d)
 					reported[fault{d.Position, d.Message}] = true
 				}
@@ -85,6 +86,8 @@ type verdict struct {
 	solver    *audience.Solver
 	findings  []finding
 	permanent []permanentAnswer
+	// expiry is the one of the findings that says that the link has expired, if it has.
+	expiry finding
 }
 
 func (v *verdict) add(field, format string, args ...any) {

@@ -20,6 +20,7 @@ func (c *checker) examine(link *rules.Link) *verdict {
 	if expired {
 		v.add("expires", "this link expired at %s, so only its expired answer is given; give it a plain to, or remove it",
 			p.Expires.In(p.Zone).Format(time.RFC3339))
+		v.expiry = v.findings[0]
 	}
 	if len(p.Rules) == 0 && p.Default.Status == 0 && p.Pending.Choices == nil && p.Expires.IsZero() {
 		v.add("", "this link has no to, split or rules, so it is not found for anyone")

@@ -36,13 +36,13 @@ func (c *collection) readPagesLine(l *line, words []string) (err error) {
 	}
 	switch {
 	case len(words) < 2 || len(words) > 3:
-		return errors.New("Pages ignores a line that is not a source, a destination and perhaps a status") //nolint:staticcheck // a name
+		return errors.New("it is not a source, a destination and perhaps a status, so Pages ignores it")
 	case !slices.Contains(pagesStatuses, l.status):
-		return fmt.Errorf("Pages ignores a line with the status %s", words[2]) //nolint:staticcheck // a name
+		return fmt.Errorf("it has the status %s, so Pages ignores it", words[2])
 	case strings.Contains(l.source, "://"):
-		return errors.New("Pages ignores a source that has a host") //nolint:staticcheck // a name
+		return errors.New("its source has a host, so Pages ignores it")
 	case strings.Count(l.source, "*") > 1:
-		return errors.New("Pages ignores a source with more than one *") //nolint:staticcheck // a name
+		return errors.New("its source has more than one *, so Pages ignores it")
 	}
 	t := target{written: rooted(words[1]), reference: pagesReference}
 	beforeFragment, _, _ := strings.Cut(t.written, "#")

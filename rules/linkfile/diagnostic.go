@@ -23,6 +23,8 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Lin
 type Diagnostic struct {
 	Position
 	Message string `json:"message"`
+	// Harmless is set for a warning about what was meant to happen, which fails no check.
+	Harmless bool `json:"harmless,omitempty"`
 
 	excerpt, carets string
 }

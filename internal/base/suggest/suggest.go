@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -17,7 +18,7 @@ func Closest(word string, candidates []string) string {
 		return ""
 	}
 	word = strings.ToLower(word)
-	best, maxDistance := "", min(len(word)/2, 3)
+	best, maxDistance := "", min(utf8.RuneCountInString(word)/2, 3)
 	for _, candidate := range candidates {
 		if d := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); d <= maxDistance {
 			best = candidate

@@ -52,7 +52,7 @@ func (r Reader) Of(ctx context.Context, candidates []api.ID) (report.Log, error)
 			return report.Log{}, err
 		}
 		if len(revisions) > 0 {
-			return r.withEffects(report.Log{Link: &id, More: more}, revisions), nil
+			return r.withEffects(report.Log{Link: &id, More: more}, revisions, r.behind(ctx, id)), nil
 		}
 	}
 	return report.Log{}, errors.Join(fmt.Errorf("the origin keeps no revision of %s; "+
@@ -94,13 +94,36 @@ func slugCandidates(name string) []api.ID {
 
 func slugOf(path string) string { return cmp.Or(strings.TrimPrefix(path, "/"), "/") }
 
-func (r Reader) withEffects(log report.Log, revisions []api.Revision) report.Log {
+// behind returns the revisions of the link for any host that a domain's link hides, the newest first.
+func (r Reader) behind(ctx context.Context, id api.ID) []api.Revision {
+	if id.Domain == "" {
+		return nil
+	}
+	revisions, _, _ := r.Origin.Revisions(ctx, &api.ID{Slug: id.Slug}, 0) // a token may be limited to domains
+	return revisions
+}
+
+// versionAt returns a link as it was after a revision, or nil.
+func versionAt(revisions []api.Revision, number int64) (version *api.Version) {
+	for _, revision := range revisions {
+		for _, change := range revision.Changes {
+			if revision.Revision <= number {
+				return change.After
+			}
+			version = change.Before
+		}
+	}
+	return version
+}
+
+func (r Reader) withEffects(log report.Log, revisions, behind []api.Revision) report.Log {
 	for _, revision := range revisions {
 		entry := report.Revision{Revision: revision}
 		if len(revision.Changes) == 1 {
 			change := revision.Changes[0]
-			before, beforeErr := r.compile(change.ID, change.Before)
-			after, afterErr := r.compile(change.ID, change.After)
+			// Where a domain has no link of its own, the one for any host answers there.
+			before, beforeErr := r.compile(change.ID, cmp.Or(change.Before, versionAt(behind, revision.Revision-1)))
+			after, afterErr := r.compile(change.ID, cmp.Or(change.After, versionAt(behind, revision.Revision)))
 			if err := cmp.Or(beforeErr, afterErr); err != nil {
 				entry.Unknown = "a version does not compile here: " + err.Error()
 			} else {

@@ -171,3 +171,12 @@ func TestThePlanWarnsOfALostEditAndEndsWithItsCounts(t *testing.T) {
 		t.Errorf("the edit is gone, and yet:\n%s", output)
 	}
 }
+
+func TestALinkThatHidesOneForAnyHostSaysSo(t *testing.T) {
+	t.Parallel()
+	f := runOneServer(t).Fleet
+	f.Put("menu", to("/live"))
+	created := f.API("POST", "/v1/links", `{"domain":"go.test","slug":"menu","to":"/new"}`)
+	wantStatus(t, created, 201, `now hides \"menu\"`)
+	wantText(t, wantExit(t, f, 0, "log", "go.test/menu"), "was /live")
+}

@@ -135,7 +135,11 @@ func (s *Service) saveIn(r *http.Request, tx store.Tx, job *write, id store.ID, 
 	if job.edits.Len() > 0 {
 		result = &d.Link
 	}
-	warnings, err := s.check(newFinder(r.Context(), tx, s.Compiler, job.scope), d.Link)
+	links := newFinder(r.Context(), tx, s.Compiler, job.scope)
+	if before == nil {
+		job.warnings.add(hiddenBy(links, d.Link)...)
+	}
+	warnings, err := s.check(links, d.Link)
 	if err != nil {
 		return nil, err
 	}

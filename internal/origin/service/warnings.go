@@ -42,6 +42,21 @@ func (s *Service) check(links *finder, written store.Link) ([]api.Problem, error
 	return added, nil
 }
 
+// hiddenBy warns of the links for any host whose visitors a new link takes on its own domain.
+func hiddenBy(links *finder, written store.Link) (warnings []api.Problem) {
+	for _, name := range written.Names() {
+		if written.Domain == "" || name.Key.Slug == rules.PatternsKey {
+			break
+		}
+		others, _ := links.Find("", name.Key.Slug) // a link that does not compile answers nobody
+		for _, other := range others {
+			warnings = append(warnings, api.Problem{Link: api.ID(written.ID), Field: "slug", Message: fmt.Sprintf(
+				"on %s, this link now hides %q, which answers on any host", written.Domain, other.Slug)})
+		}
+	}
+	return warnings
+}
+
 // neighbours returns the links whose slugs differ from the written one's only in what a
 // match forgives, and those that its destinations lead to.
 func neighbours(links *finder, written store.Link) []store.Link {

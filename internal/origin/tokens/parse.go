@@ -39,6 +39,15 @@ type reading struct {
 
 // parse never quotes the file in a fault, since any word of a faulty one may be a secret.
 func parse(data []byte) reading {
+	read := readEntries(data)
+	if before, _, found := bytes.Cut(data, []byte("\u00a0")); found && read.faults != nil {
+		read.faults[0] = fmt.Errorf("%w; line %d has a no-break space, which needs to be a plain space",
+			read.faults[0], 1+bytes.Count(before, []byte("\n")))
+	}
+	return read
+}
+
+func readEntries(data []byte) reading {
 	read := reading{tokens: set{}}
 	err := read.addDocuments(data, map[string]bool{})
 	if err == nil {

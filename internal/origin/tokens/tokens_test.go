@@ -38,7 +38,8 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 func TestFaultsAreNamedWithoutTheSecret(t *testing.T) {
 	const good = "a: {token: SECRET, access: read}\n"
 	for file, want := range map[string]string{
-		"a: SECRET":                        "line 1: write NAME",
+		"a: SECRET": "line 1: write NAME",
+		"a:\n  token: SECRET\n  access:\u00a0read": "line 3 has a no-break space",
 		"- SECRET":                         "line 1: write NAME",
 		"a: {token: SECRET}":               "access: read or",
 		"a: {token: , access: read}":       "needs a token",
