@@ -100,17 +100,21 @@ type match struct {
 
 func (m *match) begin(links Finder, host, path string) {
 	m.finder = links
-	m.path = strings.TrimPrefix(path, "/")
+	m.setPath(strings.TrimPrefix(path, "/"))
 	m.hostAndAny[0] = CanonicalHost(host)
 	m.domains = m.hostAndAny[1:]
 	if links.HasDomain(m.hostAndAny[0]) {
 		m.domains = m.hostAndAny[:]
 	}
 	m.searched = false
-	m.hostSearched = false
 	m.patterns.path.ResetWork()
 	m.unknown = nil
 	m.fallbacks = m.domains
+}
+
+func (m *match) setPath(path string) {
+	m.path = path
+	m.hostSearched = false
 }
 
 // next sets found to the next link to ask. Its Link is nil after the last, or with an error.

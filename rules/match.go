@@ -47,19 +47,11 @@ func (m *match) find() error {
 		return err
 	}
 	slugs, query := debris.Clean(m.path, decoded)
-	for _, slug := range slugs {
-		if link, settled, err := m.whole(slug); settled || err != nil {
-			m.found = Candidate{Link: link, Cleaned: true, Query: query}
-			return err
-		}
+	settled, err = m.findPattern()
+	if err == nil && slugs != nil && (!settled || m.bestRank.shape.IsCatchAll()) {
+		settled, err = m.findCleaned(slugs, query, settled)
 	}
-	// A cleaned path is decoded, so a pattern would take its %2F for a slash.
-	if slugs != nil && !location.Climbs(m.path) && strings.Count(decoded, "/") == strings.Count(m.path, "/") {
-		if settled, err := m.findCleanedPattern(slugs, query); settled || err != nil {
-			return err
-		}
-	}
-	if settled, err := m.findPattern(); settled || err != nil {
+	if settled || err != nil {
 		return err
 	}
 	return m.unknown
@@ -75,29 +67,38 @@ func (m *match) findPattern() (settled bool, err error) {
 	return settled, err
 }
 
-// findCleanedPattern settles on a cleaned path if that finds a better link than the path as it came.
-// So /issue/7. is an issue beside a catch-all, and /wiki/{title} still gets all of "Acme_Inc.".
-func (m *match) findCleanedPattern(slugs []string, query string) (settled bool, err error) {
-	if _, err := m.findPattern(); err != nil {
-		return false, err
-	}
-	asSent := m.path
-	usual, usualRank := m.found.Link, m.bestRank
+// findCleaned lets the path without its debris take the place of nothing, or of a catch-all.
+// So /issue/7. is an issue, while /wiki/{title} gets all of "Acme_Inc.".
+func (m *match) findCleaned(slugs []string, query string, caught bool) (settled bool, err error) {
 	for _, slug := range slugs {
-		m.path = strings.TrimPrefix(EscapeSlug(slug), "/")
-		m.hostSearched = false
+		if link, settled, err := m.whole(slug); settled || err != nil {
+			m.found = Candidate{Link: link, Cleaned: true, Query: query}
+			return true, err
+		}
+	}
+	if location.Climbs(m.path) {
+		return caught, nil
+	}
+	catchAll, catchAllRank := m.found.Link, m.bestRank
+	asSent := m.path
+	for _, slug := range slugs {
+		path, ok := debris.Encode(slug, asSent)
+		if !ok {
+			continue
+		}
+		m.setPath(path)
 		if _, err := m.findPattern(); err != nil {
 			return false, err
 		}
-		if m.foundBetterThan(usual, usualRank) {
+		if m.foundBetterThan(catchAll, catchAllRank) {
 			m.found.Cleaned = true
 			m.found.Query = query
 			return true, nil
 		}
 	}
-	m.path = asSent
-	m.hostSearched = false
-	return false, nil
+	// The searches above have reused the memory of the catch-all's captures.
+	m.setPath(asSent)
+	return m.findPattern()
 }
 
 // foundBetterThan reports whether the link that findPattern found is asked before another, which may be nil.

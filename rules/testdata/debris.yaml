@@ -46,7 +46,13 @@ domain: patterns.test
 links:
   pricing: /the-price
   files: {to: /store, forward_path: true}
+  lang/c: /c
 patterns:
+  /lang/{name}: /language/${path.name}
+  /tag/{word:[a-z]+}: /word/${path.word}
+  /tag/{name}: /name/${path.name}
+  /data/{key}.json: /json/${path.key}
+  /files/{name}~: {to: /backup/, priority: 10}
   /issue/{n:[0-9]+}: /tracker/${path.n}
   /wiki/{title}: /page/${path.title}
   /café/{item}: /menu/${path.item}
@@ -56,6 +62,10 @@ tests:
   - {request: {path: /issue/7%E2%80%9D)}, expect: /tracker/7}
   - {request: {path: "/issue/7&utm_source=a"}, expect: "/tracker/7?utm_source=a"}
   - {request: {path: /wiki/Acme_Inc.}, expect: /page/Acme_Inc.}
+  - {request: {path: /lang/c%23}, expect: /language/c%23}
+  - {request: {path: /tag/c%23}, expect: /name/c%23}
+  - {request: {path: /data/a%2Bb%2Fc.json.}, expect: /json/a%2Bb%2Fc}
+  - {request: {path: /files/report~}, expect: /backup/}
   - {request: {path: /files/a.}, expect: /store/a.}
   - {request: {path: //files/a}, expect: /store/a}
   - {request: {path: /cafe%CC%81/tea}, expect: /menu/tea}

@@ -3,6 +3,7 @@ package debris
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,6 +53,21 @@ func Clean(path, asSent string) (slugs []string, query string) {
 		}
 	}
 	return slugs, query
+}
+
+// Encode writes a slug from Clean as a path, as far as it can in the visitor's own encoding. It
+// fails where a %2F would turn into a slash.
+func Encode(slug, asSent string) (path string, ok bool) {
+	asSent = strings.TrimLeft(asSent, "/")
+	end := 0
+	for i := 0; i < len(slug) && end < len(asSent); i++ {
+		_, width := location.DecodeByte(asSent[end:])
+		end += width
+	}
+	if location.UnescapePath(asSent[:end]) == slug {
+		return asSent[:end], true
+	}
+	return (&url.URL{Path: slug}).EscapedPath(), !strings.Contains(strings.ToUpper(asSent), "%2F")
 }
 
 // isPlain spares all further work to the paths that patterns take, and to the made-up ones of a scan.

@@ -60,6 +60,12 @@ func Below(depth int) *Pattern {
 	return &Pattern{Segments: append(make([]Segment, depth), Segment{Kind: Rest}), RestAt: depth}
 }
 
+// IsCatchAll reports whether the pattern takes whatever comes: it ends in a rest, or has only bare captures.
+func (p *Pattern) IsCatchAll() bool {
+	isSpecific := func(s Segment) bool { return s.Kind < Capture }
+	return p.kindAt(len(p.Segments)-1) == Rest || !slices.ContainsFunc(p.Segments, isSpecific)
+}
+
 // kindAt also ranks the place after the last segment. A pattern that must end
 // there is more specific than any that goes on, unless it has a rest.
 func (p *Pattern) kindAt(i int) Kind {
