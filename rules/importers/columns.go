@@ -21,8 +21,8 @@ type table struct {
 	tool     tool
 
 	// taken has the columns that have been given a meaning.
-	taken map[int]bool
-	at    map[meaning]int
+	taken    map[int]bool
+	columnOf map[meaning]int
 	// shortLink has the whole short link, or is -1.
 	shortLink int
 	// worded has the columns whose cells are words. Of two words on one topic, the first counts.
@@ -45,7 +45,7 @@ func (t tally) isAbout(topic topic) bool { return 2*t.words[topic] > t.filled }
 func newTable(header row, rows iter.Seq[row]) *table {
 	t := &table{
 		header: header, headings: headingsOf(header), rows: rows, tallies: make([]tally, len(header.Cells)),
-		taken: map[int]bool{}, at: map[meaning]int{}, shortLink: -1, campaign: make([]string, len(header.Cells)),
+		taken: map[int]bool{}, columnOf: map[meaning]int{}, shortLink: -1, campaign: make([]string, len(header.Cells)),
 	}
 	t.tool = toolOf(t.headings)
 	for r := range rows {
@@ -65,20 +65,20 @@ func newTable(header row, rows iter.Seq[row]) *table {
 
 // cell returns "" if no column has the meaning.
 func (t *table) cell(r row, m meaning) string {
-	if i, has := t.at[m]; has {
+	if i, has := t.columnOf[m]; has {
 		return r.Cell(i)
 	}
 	return ""
 }
 
 func (t *table) has(m meaning) bool {
-	_, has := t.at[m]
+	_, has := t.columnOf[m]
 	return has
 }
 
 func (t *table) take(m meaning, i int) {
 	if i >= 0 {
-		t.at[m] = i
+		t.columnOf[m] = i
 		t.taken[i] = true
 	}
 }
@@ -264,7 +264,7 @@ func (t *table) explain(c *collection) {
 	for i, heading := range t.headings {
 		switch {
 		case slices.Contains(t.worded, i) && !stateHeadings.has(heading) && !wordHeadings.has(heading) &&
-			!slices.Contains(slices.Collect(maps.Values(t.at)), i):
+			!slices.Contains(slices.Collect(maps.Values(t.columnOf)), i):
 			c.note(fmt.Sprintf("%s: the column %q is read, because of its values; if that is wrong, add --column %q",
 				t.header.at, t.header.Cells[i], "ignore="+t.header.Cells[i]))
 		case t.taken[i] || idleHeadings.has(heading) || heading == "" && t.tallies[i].filled == 0:

@@ -107,7 +107,7 @@ func (w *csvRow) readWords() (err error) {
 		switch {
 		case said.serves:
 			serves = cell
-		case cell == "" || cell == "0" && !stateHeadings.has(w.headings[i]) && w.headings[i] == "code":
+		case cell == "" || cell == "0" && w.headings[i] == "code":
 			// Redirection writes the code 0 for an action that has none.
 		case said.topic == stateTopic || said.topic == unknownTopic && stateHeadings.has(w.headings[i]):
 			w.readState(cell, "is no status such as 301, and no state such as active")
@@ -130,7 +130,7 @@ func (w *csvRow) readSwitches() error {
 		yes, known := parseYesNo(cell)
 		switch {
 		case !known:
-			return fmt.Errorf("its %q is %q, which is neither true nor false", w.header.Cell(w.table.at[m]), cell)
+			return fmt.Errorf("its %q is %q, which is neither true nor false", w.header.Cell(w.columnOf[m]), cell)
 		case m == queryColumn && w.has(m):
 			w.keepsQuery = yes
 		case cell == "":

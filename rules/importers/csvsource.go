@@ -19,8 +19,11 @@ var (
 	// looksLikeRegex finds what no path would have.
 	looksLikeRegex = regexp.MustCompile(`^\^|\$$|\(\.[*+]\??\)|\\[.dw]|\[\^?[^\]]+\][*+{]`)
 	// wildcardReference is what may stand for a wildcard's text in a destination.
-	wildcardReference = regexp.MustCompile(`\*$|\$1\b`)
-	regexStart        = regexp.MustCompile(`^(?:\(\?i\)|\((?:\?:)?)*\^`)
+	wildcardReference = regexp.MustCompile(`\*|\$1\b`)
+	// plainParameter finds a segment :name. vercelParameter finds one that only Vercel's syntax has, such as :path*.
+	plainParameter  = regexp.MustCompile(`/:[A-Za-z]\w*(?:/|$)`)
+	vercelParameter = regexp.MustCompile(`/:[A-Za-z]\w*(?:[*+(]|\?(?:/|$))`)
+	regexStart      = regexp.MustCompile(`^(?:\(\?i\)|\((?:\?:)?)*\^`)
 	// takesQueryToo finds an expression whose last group, at a tool that matches the whole URL, holds the query.
 	takesQueryToo = regexp.MustCompile(`\(\.[*+]\)\$?$`)
 )
@@ -35,12 +38,17 @@ func (w *csvRow) readSource(to string) (err error) {
 		return errLongSource
 	case isSlug && w.source == rules.NotFoundSlug:
 		return errors.New("the slug * is reserved; for all paths, write /*")
+	case w.matching == matchAsWritten && vercelParameter.MatchString(path):
+		w.matching = matchParameters
 	case w.matching == matchAsWritten && looksLikeRegex.MatchString(w.source) && (!isSlug || w.source[0] == '^'):
 		w.matching = matchRegex
 	}
-	if w.matching == matchRegex {
+	switch w.matching { //nolint:exhaustive // the others are all paths
+	case matchRegex:
 		err = w.readRegex(path, to)
-	} else {
+	case matchParameters:
+		err = w.readParameters(path, to)
+	default:
 		err = w.readPath(path, to)
 	}
 	for _, rt := range w.routes {
@@ -70,7 +78,7 @@ func (w *csvRow) splitSource() (domain, path string, isSlug bool) {
 	w.source = cmp.Or(w.value(slugColumn), whole)
 	heading := "shortlink"
 	if w.value(slugColumn) != "" {
-		heading = w.headings[w.table.at[slugColumn]]
+		heading = w.headings[w.columnOf[slugColumn]]
 	}
 	isSlug = heading == "shortlink" || slugHeadings.has(heading)
 	scheme, host, rest := cutURL(w.source)
@@ -104,22 +112,22 @@ func (w *csvRow) readPath(written, to string) (err error) {
 		path = strings.Trim(path, "/")
 	}
 	fromRoot := "/" + strings.TrimPrefix(path, "/")
-	t := target{written: to, reference: netlifyReference}
+	t := target{written: wildcardReference.ReplaceAllString(to, ":splat"), reference: netlifyReference}
 	var expressions []string
 	switch {
 	case w.matching == matchStart:
-		expressions = []string{regexp.QuoteMeta(strings.TrimSuffix(fromRoot, "*")) + ".*"}
+		expressions = []string{regexp.QuoteMeta(strings.TrimSuffix(fromRoot, "*")) + "(?P<splat>.*)"}
 	case w.matching == matchEnd:
-		expressions = []string{".*" + regexp.QuoteMeta(strings.TrimPrefix(path, "*"))}
+		expressions = []string{"/(?P<splat>.*)" + regexp.QuoteMeta(strings.TrimPrefix(path, "*")), regexp.QuoteMeta(path)}
 	case w.matching == matchInside:
+		t.written = to
 		expressions = []string{".*" + regexp.QuoteMeta(path) + ".*"}
 	case strings.Contains(strings.TrimSuffix(path, "*"), "*") || strings.HasSuffix(path, ".*"):
 		return errors.New("a * may only end a source, and stands for the rest; for more, mark the row as a regex")
-	case strings.HasSuffix(path, "*") || usesParameter(fromRoot, to):
+	case strings.HasSuffix(path, "*") || plainParameter.MatchString(fromRoot):
 		if w.matching == matchExact {
 			w.loss = "is marked as an exact path, but is imported as a pattern"
 		}
-		t.written = wildcardReference.ReplaceAllString(to, ":splat")
 		expressions = netlifyExpressions(fromRoot, &t)
 	default:
 		w.routes = []*route{{shape: shape{{text: unescape(fromRoot)}}, to: escapePlaceholders(to)}}
@@ -129,11 +137,14 @@ func (w *csvRow) readPath(written, to string) (err error) {
 	return err
 }
 
-// usesParameter reports whether a path has a segment :name that its destination repeats.
-func usesParameter(path, to string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), func(segment string) bool {
-		return parameterName.MatchString(segment) && strings.Contains(to, segment)
-	})
+// readParameters reads a source in Vercel's syntax.
+func (w *csvRow) readParameters(source, to string) error {
+	expression, err := parametersToExpression(source, false)
+	if err != nil {
+		return err
+	}
+	w.routes, err = w.into.routesOf(w.line, target{written: to, reference: vercelReference, tidy: true}, expression)
+	return err
 }
 
 // readQuery makes a condition of each parameter. The row is then tried before those that ask for fewer.

@@ -39,16 +39,16 @@ var plainHeadings = map[meaning]string{
 	regexColumn:     "regex isregex regexp regularexpression",
 	permanentColumn: "permanent ispermanent",
 	queryColumn:     "preservequeryparams preservequerystring preservequery forwardquery forwardparameters keepquery",
-	domainColumn:    "domain host",
+	domainColumn:    "domain domainname host hostname",
 	aliasColumn:     "customlink customlinks custombitlink custombitlinks aliases",
 	titleColumn:     "title description",
 	tagsColumn:      "tags tag",
 	archivedColumn:  "archived",
-	startsColumn:    "starts startsat validsince validfrom startdate",
-	expiresColumn:   "expires expiresat expiry expiration expirationdate expirydate validuntil enddate",
+	startsColumn:    "starts startsat validsince validfrom startdate start",
+	expiresColumn:   "expires expiresat expiry expiration expirationdate expirydate validuntil enddate end ends",
 	passwordColumn:  "password passwordprotected protected",
-	disabledColumn:  "disabled isdisabled inactive paused",
-	enabledColumn:   "enabled active isenabled isactive published",
+	disabledColumn:  "disabled isdisabled inactive isinactive paused ispaused",
+	enabledColumn:   "enabled active isenabled isactive published ispublished live islive online visible",
 }
 
 // Meanings returns the meanings that Options.Columns can give a column.
@@ -102,7 +102,8 @@ var (
 var (
 	// deciding finds, among columns that are not read, those that may decide whom a row takes, or how it answers.
 	deciding = regexp.MustCompile(`password|protect|private|expir|until|active|enabled|disabled|deleted|banned|blocked|` +
-		`max(visits|clicks)|country|geo|language|locale|device|^(os|ios|android)|condition|match|regex|wildcard|prefix|` +
+		`max(visits|clicks)|limit|^ttl|split|cloak|country|geo|language|locale|device|mobile|desktop|` +
+		`^(os|ios|iphone|ipad|android)|condition|match|regex|wildcard|prefix|` +
 		`query|param|method|role$|login|useragent|referr?er|cookie|header|rule|status|permanent|subpath|subdomain|suffix`)
 	// ordering finds those that may decide which of two overlapping rows wins.
 	ordering = regexp.MustCompile(`^(order|position|priority|rank|weight)$`)

@@ -17,15 +17,12 @@ func (rt *route) returnPath() (from, to string, returns bool) {
 	if rt.condition != "" {
 		return "", "", false // the next request may well not meet it
 	}
-	scheme, host, _ := cutURL(rt.to)
-	if scheme == "" && !strings.HasPrefix(rt.to, "/") || rules.CanonicalHost(host) != rt.domain && host != "" {
+	if _, stays := pathOn(rt.domain, rt.to); !stays {
 		return "", "", false
 	}
 	from = rt.example()
 	own, takes := rt.stepAt(from)
-	_, _, path := cutURL(own.to)
-	path, _ = cutSuffixes(path)
-	to = "/" + unescape(path)
+	to, _ = pathOn(rt.domain, own.to)
 	if !takes || rt.excepts(to) {
 		return "", "", false
 	}
@@ -34,6 +31,14 @@ func (rt *route) returnPath() (from, to string, returns bool) {
 	}
 	_, returns = capturesOf(rt.area.pattern, escapePath(to))
 	return from, to, returns
+}
+
+// pathOn returns a destination's decoded path, and whether it stays on the domain.
+func pathOn(domain, to string) (path string, stays bool) {
+	scheme, host, path := cutURL(to)
+	path, _ = cutSuffixes(path)
+	stays = (scheme != "" || strings.HasPrefix(to, "/")) && (host == "" || rules.CanonicalHost(host) == domain)
+	return "/" + unescape(path), stays
 }
 
 // insertsPath reports whether the destination's path differs from one request to another.
@@ -71,4 +76,35 @@ func (r *routing) spareDestinations(routes []*route) {
 		}
 		rt.except = append(rt.except, shape{{text: to}})
 	}
+}
+
+// maxHops is how many redirects a browser follows.
+const maxHops = 20
+
+// listLoops reports the lines whose visitors are sent on for ever, by that line or by others.
+func (r *routing) listLoops(routes []*route) {
+	for _, rt := range routes {
+		if _, stays := pathOn(rt.domain, rt.to); !stays || rt.refusal != nil || !rt.reached || r.exhausted() {
+			continue
+		}
+		if path := rt.example(); !r.arrives(rt.domain, path) {
+			r.reportOnce(rt.line, "%q is imported, but visitors to %s never arrive: they are redirected in a loop",
+				rt.source, escapePath(path))
+		}
+	}
+}
+
+// arrives follows a path until it leaves the table. A line with a condition may let it out.
+func (r *routing) arrives(domain, path string) bool {
+	for hops := 0; hops < maxHops && len(path) <= maxSource; hops++ {
+		steps := r.sourceSteps(domain, path)
+		if len(steps) != 1 || steps[0].condition != "" {
+			return true
+		}
+		var stays bool
+		if path, stays = pathOn(domain, steps[0].to); !stays {
+			return true
+		}
+	}
+	return false
 }

@@ -70,6 +70,7 @@ func (c *collection) addRoutes() error {
 	r.makeSlugs(routes)
 	r.writeRegions()
 	r.listMisanswered(routes)
+	r.listLoops(routes)
 	r.writePaused()
 	r.listUnreached()
 	if r.work > maxWork {

@@ -37,6 +37,7 @@ const (
 	matchStart
 	matchEnd
 	matchInside
+	matchParameters
 )
 
 // word is what a cell says.
