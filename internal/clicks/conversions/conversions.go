@@ -75,8 +75,21 @@ func Read(name string, in io.Reader) (*List, error) {
 
 // row is a row of the file, with its cells as they were written.
 type row struct {
-	id, order, value string
-	line             int
+	id, order, value, refund string
+	line                     int
+}
+
+// amount is the row's value less its refund, which shops write with either sign.
+func (r row) amount(mark rune) (Amount, error) {
+	value, err := parseAmount(r.value, mark)
+	if err != nil {
+		return 0, fmt.Errorf("the value %q %w", r.value, err)
+	}
+	refund, err := parseAmount(r.refund, mark)
+	if err != nil {
+		return 0, fmt.Errorf("the refund %q %w", r.refund, err)
+	}
+	return value - max(refund, -refund), nil
 }
 
 // readRows returns errors that start with a line's number.
@@ -96,7 +109,7 @@ func readRows(text string, header sheet.Row, separator rune) (*List, error) {
 			return nil, fmt.Errorf("%d: the row has %d cells, not %d; put quotes around a cell that holds %q",
 				r.Line, len(r.Cells), len(header.Cells), separator)
 		default:
-			rows = append(rows, row{id, cleanID(r.Cell(at.order)), strings.Clone(r.Cell(at.value)), r.Line})
+			rows = append(rows, row{id, cleanID(r.Cell(at.order)), strings.Clone(r.Cell(at.value)), strings.Clone(r.Cell(at.refund)), r.Line})
 		}
 	}
 	list := &List{ByID: map[string]Conversion{}, HasValues: at.value >= 0, Remark: at.remark}
@@ -117,13 +130,13 @@ func (l *List) addRows(rows []row) error {
 			first = r
 		}
 		r.id = cmp.Or(r.id, first.id) // a shop may give the click only in an order's first row
-		value, err := parseAmount(r.value, mark)
+		value, err := r.amount(mark)
 		switch e := (entry{r.id, r.order, value}); {
 		case r.id == "":
 			l.WithoutID++
 			l.Unclaimed += value // a row of totals may hold anything
 		case err != nil:
-			return fmt.Errorf("%d: the value %q %w", r.line, r.value, err)
+			return fmt.Errorf("%d: %w", r.line, err)
 		case seen[e]:
 			l.Repeated = append(l.Repeated, Conversion{ID: r.id, Line: r.line})
 		default:

@@ -38,6 +38,14 @@ func TestReadsWhatSpreadsheetsSave(t *testing.T) {
 	}
 }
 
+func TestReadsShopifysOrders(t *testing.T) {
+	list, err := Read("f", strings.NewReader("Name,Financial Status,Total,Refunded Amount,Lineitem name,click_id\n"+
+		"#1,partially_refunded,100.00,30.00,Hat,a\n#1,,,,Scarf,a\n#2,paid,5.00,0.00,Pin,a\n"))
+	if err != nil || list.ByID["a"].Value.Float() != 75 || len(list.ByID["a"].Orders) != 2 || list.WithoutValue != 0 {
+		t.Errorf("got %+v, error %v", list, err)
+	}
+}
+
 func TestAMarkBeforeAnExponentIsDecimal(t *testing.T) {
 	for _, value := range []string{"5.490E+01", "5,490E+01", "549e-1"} {
 		list, err := Read("f", strings.NewReader("click_id;value\na;"+value))
