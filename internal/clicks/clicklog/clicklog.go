@@ -47,7 +47,7 @@ func ReadFile(path string, visit func(*clicks.Event)) (skipped Skipped, err erro
 	}
 	text, err := unzipped(bufio.NewReaderSize(file, maxLine))
 	if err == nil {
-		skipped, err = readLines(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), visit)
+		skipped, err = readAhead(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), visit)
 	}
 	if _, named := errors.AsType[*os.PathError](err); err != nil && !named {
 		err = fmt.Errorf("%s: %w", path, err)
@@ -60,6 +60,32 @@ func unzipped(in *bufio.Reader) (io.Reader, error) {
 		return gzip.NewReader(in)
 	}
 	return in, nil
+}
+
+// readAhead parses on one core while visit counts on another.
+func readAhead(text io.Reader, visit func(*clicks.Event)) (skipped Skipped, err error) {
+	const batchSize = 128
+	full := make(chan []clicks.Event, 1)
+	// With three batches, one is being filled, one waits and one is being visited.
+	var batches [3][batchSize]clicks.Event
+	go func() {
+		defer close(full)
+		turn, batch := 0, batches[0][:0]
+		skipped, err = readLines(text, func(e *clicks.Event) {
+			if batch = append(batch, *e); len(batch) == batchSize {
+				full <- batch
+				turn++
+				batch = batches[turn%len(batches)][:0]
+			}
+		})
+		full <- batch
+	}()
+	for batch := range full {
+		for i := range batch {
+			visit(&batch[i])
+		}
+	}
+	return skipped, err
 }
 
 func readLines(text io.Reader, visit func(*clicks.Event)) (skipped Skipped, err error) {
