@@ -22,9 +22,12 @@ const (
 
 // wordings has the heading and the text of each refusal's page.
 var wordings = map[int]struct{ title, text string }{
-	http.StatusBadRequest:            {"Bad request", "This request could not be read."},
-	http.StatusForbidden:             {"Not allowed", "This link is not open to you."},
-	http.StatusNotFound:              {"Link not found", "There is no link at this address. Check it for typing mistakes."},
+	http.StatusBadRequest: {"Bad request", "This request could not be read."},
+	http.StatusForbidden:  {"Not allowed", "This link is not open to you."},
+	http.StatusNotFound: {
+		"Link not found",
+		"There is no link at this address. Check it for typing mistakes.",
+	},
 	http.StatusMethodNotAllowed:      {"Method not allowed", "This link can only be opened, with GET or HEAD."},
 	http.StatusRequestTimeout:        {"Request timed out", "The request took more than 10 seconds to arrive."},
 	http.StatusPreconditionFailed:    {"Not loaded in advance", "Reload this page to follow the link."},

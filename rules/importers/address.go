@@ -44,7 +44,9 @@ func parseShortLink(text string) address {
 
 var (
 	hostName = regexp.MustCompile(`^[^\s?*^()]+\.(?:\pL{2,}|xn--[\w-]+)\.?(?::\d+)?$`)
-	fileName = regexp.MustCompile(`(?i)\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|pdf|xml|json|txt|docx?|xlsx?|jpe?g|png|gif|svg|css|js)$`)
+	fileName = regexp.MustCompile(
+		`(?i)\.(?:[sx]?html?|php|aspx?|jsp|cfm|cgi|pdf|xml|json|txt|docx?|xlsx?|jpe?g|png|gif|svg|css|js)$`,
+	)
 )
 
 // isHost tells example.com from index.html and v1.2, at the start of an address without a scheme.

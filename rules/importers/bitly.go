@@ -20,7 +20,12 @@ type bitlink struct {
 func readBitly(c *collection, src source) error {
 	return eachItem(c, src, []string{"links"}, func(at place, link bitlink) {
 		d := &shortLink{
-			address: parseShortLink(cmp.Or(link.Link, link.ID)), at: at, to: link.LongURL, status: http.StatusMovedPermanently,
+			address: parseShortLink(
+				cmp.Or(link.Link, link.ID),
+			),
+			at:      at,
+			to:      link.LongURL,
+			status:  http.StatusMovedPermanently,
 			details: details{title: link.Title, tags: link.Tags, expires: asRFC3339(link.Expiration)},
 		}
 		if link.CreatedAt != "" {

@@ -25,8 +25,15 @@ const (
 
 // cloudflareHeadings has a part of each column's heading.
 var cloudflareHeadings = [cloudflareCells]*regexp.Regexp{
-	regexp.MustCompile("^source"), regexp.MustCompile("^(target|dest)"), regexp.MustCompile("status|code"),
-	regexp.MustCompile("query"), regexp.MustCompile("subdomain"), regexp.MustCompile("subpath"), regexp.MustCompile("suffix"),
+	regexp.MustCompile("^source"),
+	regexp.MustCompile("^(target|dest)"),
+	regexp.MustCompile("status|code"),
+	regexp.MustCompile(
+		"query",
+	),
+	regexp.MustCompile("subdomain"),
+	regexp.MustCompile("subpath"),
+	regexp.MustCompile("suffix"),
 }
 
 // cloudflareOrder returns where a header has each column, or nil if the row is no header.

@@ -195,8 +195,10 @@ func (t *table) chooseSource() (err error) {
 	}
 	t.take(slugColumn, slug)
 	if err == nil && slug < 0 && t.shortLink < 0 {
-		return fmt.Errorf("%s: no column holds the slugs, or only one that holds statuses; name it with --column slug=HEADING",
-			t.header.at)
+		return fmt.Errorf(
+			"%s: no column holds the slugs, or only one that holds statuses; name it with --column slug=HEADING",
+			t.header.at,
+		)
 	}
 	return err
 }

@@ -54,7 +54,11 @@ func TestRedirectListsAnswerAsTheirToolsDid(t *testing.T) {
 				listed = append(listed, loss.String())
 			}
 			want := slices.Collect(strings.Lines(parts["listed"]))
-			if !slices.EqualFunc(listed, want, func(got, want string) bool { return mentions(got, strings.TrimSpace(want)) }) {
+			if !slices.EqualFunc(
+				listed,
+				want,
+				func(got, want string) bool { return mentions(got, strings.TrimSpace(want)) },
+			) {
 				t.Errorf("listed:\n%s\nwant:\n%s", strings.Join(listed, "\n"), parts["listed"])
 			}
 		})

@@ -192,7 +192,7 @@ func (w *csvRow) readRegex(source, to string) error {
 	}
 	switch ends := shapeOfEnds(re); {
 	case regexStart.MatchString(source) || ends.startsWithRest:
-	case ends.closed && !(w.tool.replaces && groupReference.MatchString(to)):
+	case ends.closed && (!w.tool.replaces || !groupReference.MatchString(to)):
 		starts = []string{".*"}
 	default:
 		w.loss = "is imported only for paths that begin with it; without ^ it also matched in the middle of one"
@@ -216,7 +216,8 @@ func shapeOfEnds(re *syntax.Regexp) ends {
 	for _, w := range e.expand(re) {
 		pieces := w.shape()
 		found.startsWithRest = found.startsWithRest && len(pieces) > 0 && pieces[0].rest
-		found.closed = found.closed && !pieces.hasRest() && slices.ContainsFunc(w, func(t token) bool { return t.mark == pathEnd })
+		found.closed = found.closed && !pieces.hasRest() &&
+			slices.ContainsFunc(w, func(t token) bool { return t.mark == pathEnd })
 	}
 	return found
 }

@@ -68,7 +68,10 @@ var overridingCookies = map[string]string{"country": "nf_country", "language": "
 func (c *collection) addNetlifyRule(rule netlifyRule) {
 	choices := []map[string]bool{{}}
 	for _, key := range []string{"country", "language"} {
-		if !slices.ContainsFunc(rule.conditions, func(text string) bool { return strings.HasPrefix(strings.ToLower(text), key+"=") }) {
+		if !slices.ContainsFunc(
+			rule.conditions,
+			func(text string) bool { return strings.HasPrefix(strings.ToLower(text), key+"=") },
+		) {
 			continue
 		}
 		for _, earlier := range choices {

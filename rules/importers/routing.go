@@ -147,7 +147,10 @@ func (r *routing) write(a address, spec rules.Spec, steps []step, owner *route) 
 	if owner.isPaused() && owner.details.reason != "" {
 		comment = "Disabled: " + owner.details.reason
 	}
-	r.written = append(r.written, orderedLink{linkwriter.Link{Domain: a.domain, Slug: a.slug, Spec: &spec, Comment: comment}, owner.number})
+	r.written = append(
+		r.written,
+		orderedLink{linkwriter.Link{Domain: a.domain, Slug: a.slug, Spec: &spec, Comment: comment}, owner.number},
+	)
 }
 
 func (c *collection) reportOnce(l *line, format string, args ...any) {

@@ -115,7 +115,10 @@ var encodedBytes = regexp.MustCompile(`(?:%[[:xdigit:]]{2})+`)
 // compare returns the test that a value matches the whole of an expression.
 func (r *requirements) compare(key, operand, source string) (string, error) {
 	if key == "city" { // Vercel's header is percent-encoded
-		source = encodedBytes.ReplaceAllStringFunc(source, func(text string) string { return regexp.QuoteMeta(unescape(text)) })
+		source = encodedBytes.ReplaceAllStringFunc(
+			source,
+			func(text string) string { return regexp.QuoteMeta(unescape(text)) },
+		)
 	}
 	re, err := parseValueExpression(source)
 	if err != nil {

@@ -12,8 +12,10 @@ import (
 
 // The headings of a column, the surest first.
 var (
-	valueHeadings = strings.Fields("value conversionvalue ordervalue ordertotal total grandtotal totalprice totalamount " +
-		"totalvalue ordertotalamount orderamount revenue totalrevenue totalsales amount netsales sales subtotal price")
+	valueHeadings = strings.Fields(
+		"value conversionvalue ordervalue ordertotal total grandtotal totalprice totalamount " +
+			"totalvalue ordertotalamount orderamount revenue totalrevenue totalsales amount netsales sales subtotal price",
+	)
 	orderHeadings = strings.Fields("orderid ordernumber orderno ordernr ordername orderreference orderref order " +
 		"transactionid transaction conversionid invoicenumber invoiceid invoice")
 	refundHeadings = strings.Fields("refundedamount refundamount orderrefundamount amountrefunded totalrefunded")
@@ -60,9 +62,16 @@ func findColumns(header sheet.Row) (columns, error) {
 	case len(values) > 1 && headings[values[0]] == headings[values[1]]:
 		return at, fmt.Errorf("%s heads two columns; rename one", headings[at.value])
 	case at.refund >= 0:
-		at.remark = fmt.Sprintf("the values are those under %q less those under %q", header.Cells[at.value], header.Cells[at.refund])
+		at.remark = fmt.Sprintf(
+			"the values are those under %q less those under %q",
+			header.Cells[at.value],
+			header.Cells[at.refund],
+		)
 	case len(values) > 1 && headings[at.value] != "value":
-		at.remark = fmt.Sprintf("the values are those under %q; to use another column, head it value", header.Cells[at.value])
+		at.remark = fmt.Sprintf(
+			"the values are those under %q; to use another column, head it value",
+			header.Cells[at.value],
+		)
 	case values == nil && len(header.Cells) > 1+min(at.order+1, 1):
 		at.remark = "no column is read as values; to add one up, head it value"
 	}

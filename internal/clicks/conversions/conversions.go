@@ -109,7 +109,10 @@ func readRows(text string, header sheet.Row, separator rune) (*List, error) {
 			return nil, fmt.Errorf("%d: the row has %d cells, not %d; put quotes around a cell that holds %q",
 				r.Line, len(r.Cells), len(header.Cells), separator)
 		default:
-			rows = append(rows, row{id, cleanID(r.Cell(at.order)), strings.Clone(r.Cell(at.value)), strings.Clone(r.Cell(at.refund)), r.Line})
+			rows = append(
+				rows,
+				row{id, cleanID(r.Cell(at.order)), strings.Clone(r.Cell(at.value)), strings.Clone(r.Cell(at.refund)), r.Line},
+			)
 		}
 	}
 	list := &List{ByID: map[string]Conversion{}, HasValues: at.value >= 0, Remark: at.remark}

@@ -69,7 +69,10 @@ func Judge(variants []Sample) Verdict {
 	case len(variants) < 2:
 		missing = []string{"only one variant has had visitors"}
 	case converted < minConverted:
-		missing = append(missing, fmt.Sprintf("the split has %d of the %d converted visitors that it needs", converted, minConverted))
+		missing = append(
+			missing,
+			fmt.Sprintf("the split has %d of the %d converted visitors that it needs", converted, minConverted),
+		)
 	case len(ready) > 1:
 		leader := slices.MaxFunc(ready, func(a, b Sample) int { return cmp.Compare(a.Rate(), b.Rate()) })
 		standing, beatsAll := leader.standingAmong(ready)

@@ -76,7 +76,13 @@ type IDs struct {
 
 func (t *tally) ids() *IDs {
 	list := t.query.Conversions
-	ids := &IDs{Repeated: len(list.Repeated), Empty: list.WithoutID, WithoutValue: list.WithoutValue, all: len(list.ByID), remark: list.Remark}
+	ids := &IDs{
+		Repeated:     len(list.Repeated),
+		Empty:        list.WithoutID,
+		WithoutValue: list.WithoutValue,
+		all:          len(list.ByID),
+		remark:       list.Remark,
+	}
 	uncounted := list.Unclaimed
 	if ids.Repeated > 0 {
 		ids.firstRepeated = list.Repeated[0]
@@ -143,10 +149,16 @@ func (ids *IDs) Remarks(examples bool) []string {
 	}
 	return slices.DeleteFunc([]string{
 		remark(ids.Unknown, "unknown id", "matched no click", ids.firstUnknown),
-		remark(ids.Repeated, "repeated row", "had the order, id and value of an earlier one, and counted only once", ids.firstRepeated),
+		remark(
+			ids.Repeated,
+			"repeated row",
+			"had the order, id and value of an earlier one, and counted only once",
+			ids.firstRepeated,
+		),
 		remark(ids.LeftOut, "id", "belonged to bots or to clicks outside the filters", conversions.Conversion{}),
 		remark(ids.Empty, "row", "had no click_id", conversions.Conversion{}),
 		remark(ids.WithoutValue, "row", "had no value", conversions.Conversion{}),
-		uncounted, column,
+		uncounted,
+		column,
 	}, func(text string) bool { return text == "" })
 }

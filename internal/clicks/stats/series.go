@@ -103,7 +103,11 @@ func (t *tally) series(chart *table) []Row {
 	// The period ends at the present too, since no click can be later.
 	for _, edge := range []time.Time{q.Since, q.Until, q.Now} {
 		name := nameAt(edge.Unix())
-		if i := slices.IndexFunc(rows, func(r Row) bool { return r.Value == name }); i >= 0 && name == nameAt(edge.Unix()-1) {
+		if i := slices.IndexFunc(
+			rows,
+			func(r Row) bool { return r.Value == name },
+		); i >= 0 &&
+			name == nameAt(edge.Unix()-1) {
 			rows[i].Partial = rows[i].Partial || !edge.Equal(q.Now) || q.inWindow(edge.Unix())
 		}
 	}

@@ -140,7 +140,8 @@ func TestVisitorsTextStaysText(t *testing.T) {
 	var decoded Report
 	must(t, json.Unmarshal(asJSON.Bytes(), &decoded))
 	sameValue := func(a, b Row) bool { return a.Value == b.Value }
-	if !slices.EqualFunc(decoded.By["campaign"], r.By["campaign"], sameValue) || len(r.By["campaign"]) != len(fakeclicks.Hostile) {
+	if !slices.EqualFunc(decoded.By["campaign"], r.By["campaign"], sameValue) ||
+		len(r.By["campaign"]) != len(fakeclicks.Hostile) {
 		t.Errorf("JSON changed the values: %+v", decoded.By["campaign"])
 	}
 	records, err := csv.NewReader(&asCSV).ReadAll()

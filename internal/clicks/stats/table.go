@@ -47,7 +47,13 @@ type converted struct {
 }
 
 func newTable(name string, d dimension) *table {
-	return &table{name: name, dimension: d, entries: map[string]*entry{}, spellings: map[string]string{}, precision: finest}
+	return &table{
+		name:      name,
+		dimension: d,
+		entries:   map[string]*entry{},
+		spellings: map[string]string{},
+		precision: finest,
+	}
 }
 
 // eachValue visits the values that a click counts under.

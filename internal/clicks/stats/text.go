@@ -67,7 +67,10 @@ func (r *Report) Caveats(name string) (caveats []string) {
 		caveats = append(caveats, "too many values to hold; each count may be up to "+humanize.Comma(lack)+" short")
 	}
 	if name == byVariant && r.MoreSplits > 0 {
-		caveats = append(caveats, "more splits than are shown, by "+humanize.Comma(int64(r.MoreSplits))+"; --limit 0 shows all")
+		caveats = append(
+			caveats,
+			"more splits than are shown, by "+humanize.Comma(int64(r.MoreSplits))+"; --limit 0 shows all",
+		)
 	}
 	if margin := r.VisitorsMargin[name]; margin > 0 {
 		caveats = append(caveats, "too many visitors to hold; an estimate may be up to "+Percent(margin).String()+" off")

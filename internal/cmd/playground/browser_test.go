@@ -292,7 +292,10 @@ func testPastedQueryAndOverrides(t *testing.T, b tab) {
 	b.do(chromedp.Focus("#path"))
 	b.holds(`document.getElementById("path").value == ""`)
 	b.click("#paste summary")
-	b.paste("#headers", "curl -e 'https://a.test/?b=1' 'https://go.test/app?utm_source=mail&token=secret' -A '"+iPhone+"'")
+	b.paste(
+		"#headers",
+		"curl -e 'https://a.test/?b=1' 'https://go.test/app?utm_source=mail&token=secret' -A '"+iPhone+"'",
+	)
 	b.shows("#location", "/ios?utm_source=mail&token=secret")
 	b.holds(`location.hash.includes("utm_source") && !location.hash.includes("secret")`)
 	b.click("#grid tr:last-child td:last-child button")

@@ -52,7 +52,10 @@ func (t *trial) overridden(link *rules.Link) (notes []string) {
 	used := t.reader(link, t.request)
 	for _, name := range []string{"device", "os", "browser", "language", "referrer", "in_app", "bot", "country"} {
 		if t.test.Given[name] != "" && detected(name) != "" && detected(name) != used(name) {
-			notes = append(notes, fmt.Sprintf("The field %s (%s) overrides the pasted request (%s).", name, used(name), detected(name)))
+			notes = append(
+				notes,
+				fmt.Sprintf("The field %s (%s) overrides the pasted request (%s).", name, used(name), detected(name)),
+			)
 		}
 	}
 	return notes
