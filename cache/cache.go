@@ -26,8 +26,8 @@ import (
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
-	"github.com/turnout-edge/turnout/internal/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/rules"
 )
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/rediscache"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/rediscache"
 )
 
 func awaitDomain(t *testing.T, c *Cache, domain string) {

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/stored"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 )
 

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 var errDown = errors.New("the origin is down")

@@ -8,8 +8,8 @@ import (
 
 	"github.com/sony/gobreaker/v2"
 
-	"github.com/turnout-edge/turnout/internal/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/rules"
 )
 

@@ -8,9 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/turnout-edge/turnout/internal/visitor/useragent"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/visitor/useragent"
 )
 
 // absencesPerSecond is how many not-founds a process fetches before it takes

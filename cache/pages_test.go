@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 // pagedFeed gives a fakeOrigin's changes one to a page.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/turnout-edge/turnout/internal/rules/debris"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/debris"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // maxVisitorText bounds each field that a visitor chooses.

@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/rules/debris"
 	"github.com/turnout-edge/turnout/internal/testkit/fakeclicks"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/debris"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/device"

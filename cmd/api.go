@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/turnout-edge/turnout/internal/origin/service"
-	"github.com/turnout-edge/turnout/internal/runtime/embedded"
+	"github.com/turnout-edge/turnout/origin/service"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/embedded"
 )
 
 // offerAPI gives serve the flag --api, which runs an origin inside it. Call it after the

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/apply"
-	"github.com/turnout-edge/turnout/internal/cmd/backup"
-	"github.com/turnout-edge/turnout/internal/cmd/history"
-	"github.com/turnout-edge/turnout/internal/origin/api"
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/apply"
+	"github.com/turnout-edge/turnout/origin/backup"
+	"github.com/turnout-edge/turnout/origin/history"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/online"
-	"github.com/turnout-edge/turnout/internal/cmd/report"
 	"github.com/turnout-edge/turnout/rules/analysis"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/online"
+	"github.com/turnout-edge/turnout/rules/report"
 )
 
 func (a *app) checkCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/backup"
-	"github.com/turnout-edge/turnout/internal/cmd/export"
-	"github.com/turnout-edge/turnout/internal/cmd/report"
+	"github.com/turnout-edge/turnout/origin/backup"
+	"github.com/turnout-edge/turnout/origin/export"
+	"github.com/turnout-edge/turnout/rules/report"
 )
 
 func (a *app) exportCommand() *cobra.Command {

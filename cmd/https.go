@@ -3,8 +3,8 @@ package cmd
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/turnout-edge/turnout/internal/runtime/certs"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/certs"
 )
 
 func httpsFlags(flags *pflag.FlagSet, https *runtime.HTTPS) {

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnout-edge/turnout/clicks/clickhouse"
+	"github.com/turnout-edge/turnout/clicks/ingest"
+	"github.com/turnout-edge/turnout/clicks/kafkaclient"
+	"github.com/turnout-edge/turnout/clicks/quality"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/clicks/clickhouse"
-	"github.com/turnout-edge/turnout/internal/clicks/ingest"
-	"github.com/turnout-edge/turnout/internal/clicks/kafkaclient"
-	"github.com/turnout-edge/turnout/internal/clicks/quality"
-	"github.com/turnout-edge/turnout/internal/runtime/admin"
+	"github.com/turnout-edge/turnout/runtime/admin"
 )
 
 const (

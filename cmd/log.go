@@ -3,9 +3,9 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/history"
-	"github.com/turnout-edge/turnout/internal/cmd/report"
-	"github.com/turnout-edge/turnout/internal/origin/api"
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/history"
+	"github.com/turnout-edge/turnout/rules/report"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

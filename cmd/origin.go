@@ -16,15 +16,15 @@ import (
 	"github.com/turnout-edge/turnout/cache"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
 	"github.com/turnout-edge/turnout/internal/base/tlsfile"
-	"github.com/turnout-edge/turnout/internal/origin/postgres"
-	"github.com/turnout-edge/turnout/internal/origin/rediscache"
-	"github.com/turnout-edge/turnout/internal/origin/service"
-	"github.com/turnout-edge/turnout/internal/origin/sqlite"
-	"github.com/turnout-edge/turnout/internal/origin/store"
-	"github.com/turnout-edge/turnout/internal/origin/tokens"
-	"github.com/turnout-edge/turnout/internal/runtime/admin"
+	"github.com/turnout-edge/turnout/origin/postgres"
+	"github.com/turnout-edge/turnout/origin/rediscache"
+	"github.com/turnout-edge/turnout/origin/service"
+	"github.com/turnout-edge/turnout/origin/sqlite"
+	"github.com/turnout-edge/turnout/origin/store"
+	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules/analysis"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/admin"
 )
 
 // regionTimeout allows for a Redis on another continent.

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/turnout-edge/turnout/internal/clicks/clickhouse"
-	"github.com/turnout-edge/turnout/internal/cmd/playground"
-	"github.com/turnout-edge/turnout/internal/cmd/report"
+	"github.com/turnout-edge/turnout/clicks/clickhouse"
+	"github.com/turnout-edge/turnout/console"
+	"github.com/turnout-edge/turnout/rules/report"
 	"github.com/turnout-edge/turnout/runtime"
 )
 
@@ -50,7 +50,7 @@ func (a *app) playCommand() *cobra.Command {
 		defer release()
 		return a.withHost(command.Context(), func(host *runtime.Host) error {
 			if len(paths) > 0 {
-				ground, err := playground.Open(host.Compiler, paths)
+				ground, err := console.Open(host.Compiler, paths)
 				if err != nil {
 					return err
 				}
@@ -61,7 +61,7 @@ func (a *app) playCommand() *cobra.Command {
 				return err
 			}
 			defer client.Close()
-			ground, err := playground.OpenOrigin(running, host.Compiler, client, origin.Value.String())
+			ground, err := console.OpenOrigin(running, host.Compiler, client, origin.Value.String())
 			if err != nil {
 				return err
 			}
@@ -100,7 +100,7 @@ func loopbackAddress(listen string) (string, error) {
 	if host == "" || host == "localhost" {
 		host = "127.0.0.1"
 	}
-	if err != nil || !playground.IsLoopback(host) {
+	if err != nil || !console.IsLoopback(host) {
 		return "", usagef("--listen %q: the playground shows every link to whoever reaches it, "+
 			"so it takes only a loopback address, such as 127.0.0.1:8070", listen)
 	}
@@ -108,11 +108,11 @@ func loopbackAddress(listen string) (string, error) {
 }
 
 // playTraffic returns nil if there are no clicks to show.
-func (a *app) playTraffic(files []string, clickHouseURL string) (traffic playground.Traffic, err error) {
+func (a *app) playTraffic(files []string, clickHouseURL string) (traffic console.Traffic, err error) {
 	switch {
 	case len(files) > 0:
 		var skipped int
-		traffic, skipped, err = playground.TrafficInFiles(files)
+		traffic, skipped, err = console.TrafficInFiles(files)
 		if skipped > 0 {
 			fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click\n", report.Count(skipped, "line"))
 		}
@@ -121,14 +121,14 @@ func (a *app) playTraffic(files []string, clickHouseURL string) (traffic playgro
 		if err != nil {
 			return nil, usagef("--clickhouse: %v", err)
 		}
-		traffic = playground.TrafficInClickHouse(db)
+		traffic = console.TrafficInClickHouse(db)
 	}
 	return traffic, err
 }
 
 // play serves the playground until running ends, and then closes it.
 func (a *app) play(
-	running context.Context, ground *playground.Playground, traffic playground.Traffic, address string,
+	running context.Context, ground *console.Playground, traffic console.Traffic, address string,
 ) error {
 	defer ground.Close(running)
 	ground.Traffic = traffic

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnout-edge/turnout/console/qr"
 	"github.com/turnout-edge/turnout/internal/base/suggest"
-	"github.com/turnout-edge/turnout/internal/cmd/qr"
 	"github.com/turnout-edge/turnout/rules"
 )
 

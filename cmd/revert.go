@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/apply"
+	"github.com/turnout-edge/turnout/origin/apply"
 )
 
 func (a *app) revertCommand() *cobra.Command {

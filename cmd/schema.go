@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/report"
-	"github.com/turnout-edge/turnout/internal/rules/schema"
+	"github.com/turnout-edge/turnout/rules/report"
+	"github.com/turnout-edge/turnout/rules/schema"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

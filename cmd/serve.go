@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

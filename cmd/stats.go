@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/clicks/clickhouse"
-	"github.com/turnout-edge/turnout/internal/clicks/clicklog"
-	"github.com/turnout-edge/turnout/internal/clicks/conversions"
-	"github.com/turnout-edge/turnout/internal/clicks/quality"
-	"github.com/turnout-edge/turnout/internal/clicks/stats"
-	"github.com/turnout-edge/turnout/internal/cmd/report"
+	"github.com/turnout-edge/turnout/clicks/clickhouse"
+	"github.com/turnout-edge/turnout/clicks/clicklog"
+	"github.com/turnout-edge/turnout/clicks/conversions"
+	"github.com/turnout-edge/turnout/clicks/quality"
+	"github.com/turnout-edge/turnout/clicks/stats"
+	"github.com/turnout-edge/turnout/rules/report"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/clicks/stats"
 	"github.com/turnout-edge/turnout/rules"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/analysis/coverage"
-	"github.com/turnout-edge/turnout/internal/cmd/report"
+	"github.com/turnout-edge/turnout/rules/coverage"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/report"
 	"github.com/turnout-edge/turnout/rules/ruletest"
 	"github.com/turnout-edge/turnout/runtime"
 )

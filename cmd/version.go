@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnout-edge/turnout/internal/base/version"
-	"github.com/turnout-edge/turnout/internal/visitor/geo"
+	"github.com/turnout-edge/turnout/rules/visitor/geo"
 )
 
 func (a *app) versionCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/internal/cmd/apply"
-	"github.com/turnout-edge/turnout/internal/origin/client"
+	"github.com/turnout-edge/turnout/origin/apply"
+	"github.com/turnout-edge/turnout/origin/client"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

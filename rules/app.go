@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/rules/apps"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/location"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/internal/apps"
+	"github.com/turnout-edge/turnout/rules/location"
 )
 
 const jsonType = "application/json"

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/visitor/sitefile"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/visitor/sitefile"
 )
 
 // Candidate is a link that a request is put to.

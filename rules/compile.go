@@ -9,10 +9,10 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/passhash"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
-	"github.com/turnout-edge/turnout/internal/visitor/locale"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/internal/locale"
+	"github.com/turnout-edge/turnout/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // compilation is the state of compiling one link.

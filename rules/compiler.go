@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // internedPlanBytes bounds the plans kept for reuse.

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 var refusedSchemes = []string{"javascript", "data", "vbscript", "file"}

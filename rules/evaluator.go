@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // Evaluator decides requests, without allocating for those that are common.

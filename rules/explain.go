@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // Step is one line of an explanation.

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // SixRulesAlone times a link's rules once a first request has worked out the variables.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // NotFoundSlug is the slug of a domain's not_found link.

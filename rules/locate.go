@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // locate builds the Location: the destination with its values, and then the

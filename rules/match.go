@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/rules/debris"
-	"github.com/turnout-edge/turnout/internal/rules/location"
+	"github.com/turnout-edge/turnout/rules/debris"
+	"github.com/turnout-edge/turnout/rules/location"
 )
 
 // Name is a slug or alias, and the link that it stands for.

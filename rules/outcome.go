@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/turnout-edge/turnout/internal/rules/apps"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
-	"github.com/turnout-edge/turnout/internal/visitor/useragent"
+	"github.com/turnout-edge/turnout/rules/internal/apps"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/plan"
+	"github.com/turnout-edge/turnout/rules/visitor/useragent"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // PatternsKey is the key under which all the patterns of a domain are filed.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/visitor/locale"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/internal/locale"
 )
 
 // pins are the variables that a test fixes.

@@ -9,8 +9,8 @@ import (
 	"github.com/expr-lang/expr"
 	"pgregory.net/rapid"
 
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 func drawCondition(t *rapid.T, depth int) string {

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // Ref is a variable that was looked up once, to be read many times.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/location"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/location"
 )
 
 // Request is one visit.

@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
+	"github.com/turnout-edge/turnout/rules/condition"
 )
 
 // Spec is a link as its author wrote it, with its document's lists, defaults

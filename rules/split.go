@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/turnout-edge/turnout/internal/rules/plan"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 func (k *compilation) variants(list *field, split []Variant) []plan.Choice {

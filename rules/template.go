@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // template is a destination that differs on the wire from how it was written.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/visitor/locale"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/internal/locale"
 )
 
 // specialKeys are the keys of the map form that are not variables.

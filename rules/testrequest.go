@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/visitor/proxy"
 )
 
 // Request returns the request that a test makes, with its variables pinned. It

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
+	"github.com/turnout-edge/turnout/rules/condition"
 )
 
 // Type is the type of a variable.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/visitor/locale"
+	"github.com/turnout-edge/turnout/rules/internal/locale"
 )
 
 // The slots of the variables that need no Provider. Providers' follow them.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
-	"github.com/turnout-edge/turnout/internal/visitor/country"
+	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/visitor/country"
 )
 
 var eu27 = condition.NewList(country.EU27())

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/runtime/admin"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/runtime/admin"
 )
 
 func (s *Server) adminRoutes() http.Handler {

@@ -8,8 +8,8 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/runtime/page"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
 // answer writes the response to a decision of any kind, and reports whether it

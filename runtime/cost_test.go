@@ -15,11 +15,11 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/internal/testkit/workload"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/file"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 type discard struct{}

@@ -8,10 +8,10 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/runtime/missing"
-	"github.com/turnout-edge/turnout/internal/visitor/preload"
-	"github.com/turnout-edge/turnout/internal/visitor/sitefile"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/visitor/preload"
+	"github.com/turnout-edge/turnout/rules/visitor/sitefile"
+	"github.com/turnout-edge/turnout/runtime/internal/missing"
 )
 
 // click records the visit that has just been answered, unless no person made it.

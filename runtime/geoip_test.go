@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
-	"github.com/turnout-edge/turnout/internal/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor/proxy"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/files"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"

@@ -10,8 +10,8 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/rules/condition"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/condition"
 )
 
 // worker is the reusable state of one request in flight.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/turnout-edge/turnout/internal/runtime/admin"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/runtime/admin"
 )
 
 // Options configure a server. A command that only evaluates rules leaves most unset.

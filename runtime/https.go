@@ -13,9 +13,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/turnout-edge/turnout/internal/runtime/certs"
-	"github.com/turnout-edge/turnout/internal/runtime/socket"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/runtime/certs"
+	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 const challengePath = "/.well-known/acme-challenge/"

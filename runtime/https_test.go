@@ -15,7 +15,7 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/passhash"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
-	"github.com/turnout-edge/turnout/internal/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor/proxy"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/standard"
 )

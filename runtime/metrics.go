@@ -9,8 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/runtime/socket"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 // metrics has its series made in advance: looking labels up costs more than a

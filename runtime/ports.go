@@ -13,8 +13,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/turnout-edge/turnout/internal/runtime/admin"
-	"github.com/turnout-edge/turnout/internal/runtime/socket"
+	"github.com/turnout-edge/turnout/runtime/admin"
+	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 // listen opens the ports and begins to serve them. If it fails, none is left open.

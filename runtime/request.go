@@ -11,7 +11,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor/proxy"
 )
 
 // The headers of proxies, in fasthttp's canonical case.

@@ -10,9 +10,9 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
-	"github.com/turnout-edge/turnout/internal/runtime/page"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/plan"
+	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
 const (

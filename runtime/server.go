@@ -15,11 +15,11 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/runtime/admin"
-	"github.com/turnout-edge/turnout/internal/runtime/certs"
-	"github.com/turnout-edge/turnout/internal/runtime/missing"
-	"github.com/turnout-edge/turnout/internal/runtime/socket"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/runtime/admin"
+	"github.com/turnout-edge/turnout/runtime/certs"
+	"github.com/turnout-edge/turnout/runtime/internal/missing"
+	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
-	"github.com/turnout-edge/turnout/internal/visitor/proxy"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
+	"github.com/turnout-edge/turnout/rules/visitor/proxy"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/standard"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/analysis/audience"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/audience"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // address is a URL that the links answer. host is "" for one that has no links of its own.

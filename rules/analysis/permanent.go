@@ -5,10 +5,10 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/analysis/audience"
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/audience"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // permanentAnswer is a permanent redirect that someone gets, and the other answers that

@@ -9,10 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/internal/testkit/randlinks"
 	"github.com/turnout-edge/turnout/rules/analysis"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 func TestMain(m *testing.M) {

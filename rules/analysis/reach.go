@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/turnout-edge/turnout/internal/analysis/audience"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/audience"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // examine finds the faults of a link's plan.

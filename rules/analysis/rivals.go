@@ -8,11 +8,11 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/turnout-edge/turnout/internal/analysis/audience"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/pattern/pathset"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/audience"
+	"github.com/turnout-edge/turnout/rules/internal/pathset"
+	"github.com/turnout-edge/turnout/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // rival is a pattern, parsed.

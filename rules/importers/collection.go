@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/linkwriter"
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkwriter"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 // collection gathers the lines of all files, and admits only what will load.

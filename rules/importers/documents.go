@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/turnout-edge/turnout/internal/rules/linkwriter"
+	"github.com/turnout-edge/turnout/rules/linkwriter"
 )
 
 // maxDocument is how many links go into one YAML document. A document is parsed whole, so the

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/tools/txtar"
 
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules/importers"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 var loader = linkfile.Loader{Compiler: stdvars.Compiler()}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/pattern/pathset"
+	"github.com/turnout-edge/turnout/rules/internal/pathset"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // area is a shape that is known to be a valid pattern.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/pattern/pathset"
+	"github.com/turnout-edge/turnout/rules/internal/pathset"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // region is a pattern on a domain, and what the source does with all of its paths.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/linkwriter"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/pattern/pathset"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/pathset"
+	"github.com/turnout-edge/turnout/rules/linkwriter"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // routing turns lines into links. In a redirect table a request tries every line that matches it,

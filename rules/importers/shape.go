@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/location"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/location"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // piece is literal text, decoded, or else a capture.

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/rules/linkwriter"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkwriter"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/turnout-edge/turnout/internal/rules/location"
+	"github.com/turnout-edge/turnout/rules/location"
 )
 
 var (

@@ -8,9 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/turnout-edge/turnout/internal/rules/apps"
-	"github.com/turnout-edge/turnout/internal/rules/keys"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/apps"
+	"github.com/turnout-edge/turnout/rules/internal/keys"
 )
 
 var (

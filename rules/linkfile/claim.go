@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // claim is a slug, alias or pattern on a domain. Only one link can have it.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 func when(condition string) string {

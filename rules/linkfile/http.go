@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/visitor/proxy"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/visitor/proxy"
 )
 
 // DecideHTTP answers a request of net/http for the present time, with its host,

@@ -3,8 +3,8 @@ package linkfile
 import (
 	"sync"
 
-	"github.com/turnout-edge/turnout/internal/rules/jsonnode"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/jsonnode"
 )
 
 // jsonScratch is the memory that ParseLink reuses. No Spec points into it.

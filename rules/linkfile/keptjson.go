@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // marshalBatch is how many Specs are marshalled in the background, while the next batch is read.

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/condition"
 )
 
 // inherited is what a document gives each of its links.

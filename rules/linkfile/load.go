@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/turnout-edge/turnout/internal/rules/linkpath"
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkpath"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 const maxFile = 128 << 20

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/turnout-edge/turnout/internal/base/watch"
-	"github.com/turnout-edge/turnout/internal/rules/linkpath"
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkpath"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 // Reloader loads the same paths again and again, for a server. It parses only the

@@ -11,10 +11,10 @@ import (
 	"weak"
 
 	"github.com/turnout-edge/turnout/internal/base/watch"
-	"github.com/turnout-edge/turnout/internal/rules/pattern"
-	"github.com/turnout-edge/turnout/internal/rules/plan"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/pattern"
+	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 func writeFile(t testing.TB, name, text string) {

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/turnout-edge/turnout/internal/rules/condition"
+	"github.com/turnout-edge/turnout/rules/condition"
 )
 
 // scalar returns a value as it was written, so 404, 007 and NO are all text.

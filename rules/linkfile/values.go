@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
-	"github.com/turnout-edge/turnout/internal/rules/location"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/location"
 )
 
 // adviseOnValues warns of a value that stands for one parameter, but holds what

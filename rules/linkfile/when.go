@@ -5,8 +5,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/turnout-edge/turnout/internal/visitor/country"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/visitor/country"
 )
 
 var requestParts = []string{"query", "header", "cookie"}

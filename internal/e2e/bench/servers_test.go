@@ -74,7 +74,7 @@ func newScenario(t testing.TB, binary string, rules bool, links int) *scenario {
 	if !rules {
 		return w
 	}
-	packed := must(os.Open("../../visitor/geo/dbip-country.mmdb.gz"))
+	packed := must(os.Open("../../../rules/visitor/geo/dbip-country.mmdb.gz"))
 	defer packed.Close()
 	database := must(io.ReadAll(must(gzip.NewReader(packed))))
 	w.Database = filepath.Join(t.TempDir(), "country.mmdb")

@@ -47,6 +47,7 @@ func newShell(t *testing.T, binary string) shell {
 		turnout init old-links
 		cp links.yaml old.yaml
 		printf 'slug,url\na,https://example.com/\n' >export.csv
+		printf 'Old page,Goes to\n/a,https://example.com/\n' >pages.csv
 		echo '/blog/:year/:id https://example.com/posts/:id' >_redirects
 		printf 'click_id\n' >orders.csv
 		touch clicks.jsonl`)

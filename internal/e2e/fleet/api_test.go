@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
+	"github.com/turnout-edge/turnout/origin/api"
 )
 
 func TestAPI(t *testing.T) {

@@ -15,12 +15,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnout-edge/turnout/cache"
-	"github.com/turnout-edge/turnout/internal/origin/client"
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/internal/testkit/workload"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/client"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 // countedFeed counts the changes that arrive, and the calls that fail.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
+	"github.com/turnout-edge/turnout/origin/api"
 )
 
 func revisions(t *testing.T, f *servers.Fleet, args ...string) []api.Revision {

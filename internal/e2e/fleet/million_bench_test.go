@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/stored"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/internal/testkit/workload"
+	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
 

@@ -64,7 +64,7 @@ func routesInSource(t *testing.T) (found []string) {
 			}
 		}
 	}
-	for _, match := range procedure.FindAllStringSubmatch(read("../../origin/pb/origin.proto"), -1) {
+	for _, match := range procedure.FindAllStringSubmatch(read("../../../origin/internal/pb/origin.proto"), -1) {
 		found = append(found, "POST /turnout.v1.Origin/"+match[1])
 	}
 	return found

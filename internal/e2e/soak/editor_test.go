@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/turnout-edge/turnout/internal/origin/api"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
+	"github.com/turnout-edge/turnout/origin/api"
 )
 
 // round is the number of steps from one backup to the next. It is restored halfway.

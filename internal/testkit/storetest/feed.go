@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/store"
 )
 
 func newLinks(count int) []store.Edit {

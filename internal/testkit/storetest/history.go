@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/api"
-	"github.com/turnout-edge/turnout/internal/origin/store"
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/store"
 )
 
 func applyNoted(t *testing.T, s store.Store, note store.Note, edits ...store.Edit) {

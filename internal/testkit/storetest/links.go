@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/api"
-	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/rules"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/origin/store"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/store"
 )
 
 // Database is one database, and the controls that the tests need beyond store.Store.

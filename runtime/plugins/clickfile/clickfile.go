@@ -17,8 +17,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/clicks/clicklog"
 	"github.com/turnout-edge/turnout/internal/base/diskroom"
-	"github.com/turnout-edge/turnout/internal/clicks/clicklog"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

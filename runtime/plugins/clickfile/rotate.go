@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/turnout-edge/turnout/clicks/clicklog"
 	"github.com/turnout-edge/turnout/internal/base/diskroom"
-	"github.com/turnout-edge/turnout/internal/clicks/clicklog"
 )
 
 // rotator renames a click file that has grown large. In the background, it then

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/clicks/clicklog"
+	"github.com/turnout-edge/turnout/clicks/clicklog"
 	"github.com/turnout-edge/turnout/internal/testkit/fakeclicks"
 	"github.com/turnout-edge/turnout/runtime"
 )

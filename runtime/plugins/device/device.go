@@ -3,7 +3,7 @@
 package device
 
 import (
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/turnout-edge/turnout/internal/base/watch"
-	"github.com/turnout-edge/turnout/internal/rules/linkpath"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/file"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/linkpath"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

@@ -15,11 +15,11 @@ import (
 	"github.com/turnout-edge/turnout/cache"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
 	"github.com/turnout-edge/turnout/internal/base/tlsfile"
-	"github.com/turnout-edge/turnout/internal/origin/client"
-	"github.com/turnout-edge/turnout/internal/origin/stored"
-	"github.com/turnout-edge/turnout/internal/runtime/embedded"
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/client"
+	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/embedded"
 )
 
 var defaults = cache.Defaults()

@@ -13,8 +13,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/turnout-edge/turnout/internal/base/watch"
-	"github.com/turnout-edge/turnout/internal/rules/stdvars"
-	"github.com/turnout-edge/turnout/internal/visitor/geo"
+	"github.com/turnout-edge/turnout/rules/stdvars"
+	"github.com/turnout-edge/turnout/rules/visitor/geo"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/clicks/kafkaclient"
-	"github.com/turnout-edge/turnout/internal/clicks/spool"
+	"github.com/turnout-edge/turnout/clicks/kafkaclient"
+	"github.com/turnout-edge/turnout/clicks/spool"
 	"github.com/turnout-edge/turnout/runtime"
 )
 

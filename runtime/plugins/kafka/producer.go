@@ -14,7 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/time/rate"
 
-	"github.com/turnout-edge/turnout/internal/clicks/kafkaclient"
+	"github.com/turnout-edge/turnout/clicks/kafkaclient"
 )
 
 var newline = []byte{'\n'}

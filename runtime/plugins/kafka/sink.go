@@ -12,7 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/clicks/spool"
+	"github.com/turnout-edge/turnout/clicks/spool"
 )
 
 const (

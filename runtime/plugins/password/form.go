@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/turnout-edge/turnout/internal/runtime/page"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
 // form is the password form in one of its states.

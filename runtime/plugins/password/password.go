@@ -12,9 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/turnout-edge/turnout/internal/base/passhash"
-	"github.com/turnout-edge/turnout/internal/runtime/page"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
 // config is the plugin's block. A visitor has Attempts at each link, and gets

@@ -1,0 +1,126 @@
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"iter"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/turnout-edge/turnout/origin/api"
+)
+
+const (
+	requestTimeout = 40 * time.Second
+	planTimeout    = 2 * time.Minute
+	bulkTimeout    = 15 * time.Minute
+	listPage       = "2000"
+)
+
+// Write is the settings that every write takes.
+type Write struct {
+	Message       string
+	DryRun, Force bool
+	// MaxDeletes is the most links that may go. If it is nil, only a mass delete is refused.
+	MaxDeletes *int
+}
+
+func (w Write) query() url.Values {
+	query := url.Values{
+		"dry_run": {strconv.FormatBool(w.DryRun)}, "force": {strconv.FormatBool(w.Force)}, "message": {w.Message},
+	}
+	if w.MaxDeletes != nil {
+		query.Set("max_deletes", strconv.Itoa(*w.MaxDeletes))
+	}
+	return query
+}
+
+// Plan asks what it would take to store some links.
+func (c *Client) Plan(ctx context.Context, wanted api.PlanRequest) (api.Plan, error) {
+	body, err := json.Marshal(wanted)
+	if err != nil {
+		return api.Plan{}, err
+	}
+	return send[api.Plan](ctx, c, request{http.MethodPost, "/v1/plan", bytes.NewReader(body), planTimeout})
+}
+
+// Batch is the settings of an apply.
+type Batch struct {
+	Write
+	Owner string
+	Adopt bool
+	// Base, if set, has the apply refused if another changed the owner's links after that revision.
+	Base *int64
+	// Verbatim says that each link is exactly what its Spec marshals to.
+	Verbatim bool
+}
+
+// Apply commits the operations as one revision, or none of them. The origin
+// checks them as they are sent, so reading the sequence is a measure of progress.
+func (c *Client) Apply(ctx context.Context, batch Batch, operations iter.Seq[api.Operation]) (api.Written, error) {
+	body, pipe := io.Pipe()
+	sent := make(chan struct{})
+	go func() {
+		defer close(sent)
+		buffered := bufio.NewWriterSize(pipe, 64<<10)
+		lines := json.NewEncoder(buffered)
+		for operation := range operations {
+			if err := lines.Encode(operation); err != nil {
+				pipe.CloseWithError(err)
+				return
+			}
+		}
+		pipe.CloseWithError(buffered.Flush())
+	}()
+	query := batch.query()
+	query.Set("owner", batch.Owner)
+	query.Set("adopt", strconv.FormatBool(batch.Adopt))
+	if batch.Base != nil {
+		query.Set("base", strconv.FormatInt(*batch.Base, 10))
+	}
+	if batch.Verbatim {
+		query.Set("verbatim", "true")
+	}
+	written, err := send[api.Written](ctx, c, request{http.MethodPost, "/v1/apply?" + query.Encode(), body, bulkTimeout})
+	_ = body.Close() // it never fails
+	<-sent
+	return written, err
+}
+
+// Status says which POPs have applied a revision.
+func (c *Client) Status(ctx context.Context, revision int64) (api.Status, error) {
+	return send[api.Status](ctx, c, get("/v1/status", url.Values{"revision": {strconv.FormatInt(revision, 10)}}))
+}
+
+// Links yields every link that the filter, the query of GET /v1/links, selects.
+// It holds one page at a time, and ends after the first error.
+func (c *Client) Links(ctx context.Context, filter url.Values) iter.Seq2[api.Link, error] {
+	return func(yield func(api.Link, error) bool) {
+		filter.Set("limit", listPage)
+		for {
+			page, err := send[api.List](ctx, c, get("/v1/links", filter))
+			if err != nil {
+				yield(api.Link{}, err)
+				return
+			}
+			for _, link := range page.Links {
+				if !yield(link, nil) {
+					return
+				}
+			}
+			if page.Next == "" {
+				return
+			}
+			filter.Set("cursor", page.Next)
+		}
+	}
+}
+
+func get(path string, query url.Values) request {
+	return request{http.MethodGet, path + "?" + query.Encode(), nil, requestTimeout}
+}

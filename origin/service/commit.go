@@ -1,0 +1,85 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/store"
+)
+
+var errDryRun = errors.New("rolled back on purpose")
+
+// commit runs a write under the write lock. Its steps call change at most once.
+func (s *Service) commit(ctx context.Context, job *write, steps func(store.Tx) error) error {
+	var before store.Head
+	err := s.inTurn(ctx, job, func(tx store.Tx) error {
+		before = tx.Head()
+		job.revision = before.Revision
+		if err := steps(tx); err != nil {
+			return err
+		}
+		if job.dryRun {
+			return errDryRun
+		}
+		job.revision = tx.Head().Revision
+		return nil
+	})
+	if errors.Is(err, errDryRun) {
+		return nil
+	}
+	if err == nil && job.revision > before.Revision {
+		s.Log.Info("committed", "revision", job.revision, "author", job.note.Author, "links", job.edits.Len())
+		s.copyToRegions(origin.Poll{Epoch: before.Epoch, Cursor: before.Revision}, job.edits.Len())
+		s.local.await(ctx, job.revision)
+	}
+	return err
+}
+
+// change stores a write's edits, and is the one way by which links change. The POPs
+// must understand the new links, and their tests must pass against the result.
+func (s *Service) change(ctx context.Context, tx store.Tx, job *write) error {
+	if job.edits.Len() == 0 {
+		return nil
+	}
+	if err := job.checkDeletes(ctx, tx); err != nil {
+		return err
+	}
+	if err := job.checkGaps(); err != nil {
+		return err
+	}
+	atRisk, err := s.testsAtRisk(ctx, tx, job)
+	if err != nil {
+		return err
+	}
+	job.note.Time = now()
+	if err := tx.Apply(ctx, job.note, job.edits.Batches()); err != nil {
+		return explainClash(err)
+	}
+	if err := leaveMarks(ctx, tx, job); err != nil {
+		return err
+	}
+	links := newFinder(ctx, tx, s.Compiler, job.scope)
+	for domain := range job.patternDomains {
+		if err := checkPatternLimits(links, domain); err != nil {
+			return err
+		}
+	}
+	job.warnings.add(job.lists.warnings()...)
+	return runTests(links, job, atRisk)
+}
+
+func explainClash(err error) error {
+	clash, ok := errors.AsType[store.ClashError](err)
+	if !ok {
+		return err
+	}
+	field := "aliases"
+	if clash.Name == clash.Slug {
+		field = "slug"
+	}
+	return refuseProblems(http.StatusConflict,
+		api.Problem{Link: api.ID{Domain: clash.Domain, Slug: clash.Slug}, Field: field, Message: clash.Error()})
+}

@@ -1,0 +1,70 @@
+package service
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+	"unicode/utf8"
+
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/store"
+	"github.com/turnout-edge/turnout/origin/stored"
+	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkfile"
+)
+
+// draft is a link that has compiled, and is not stored yet. Its fields are exported for packed.List.
+type draft struct {
+	store.Link
+	// Lacking has the places in the write's gaps of those that the link runs into.
+	Lacking []int
+	// ListBytes has the size of each list that the link carries.
+	ListBytes map[string]int
+}
+
+// compile checks a link with the parser and compiler that check uses. verbatim
+// says that the body is already the JSON that its spec marshals to.
+func (s *Service) compile(id store.ID, body []byte, verbatim bool, gaps []gap) (*draft, []api.Problem) {
+	spec, err := linkfile.ParseLink(body)
+	if err == nil && spec.Pattern != api.ID(id).IsPattern() {
+		err = rules.Problems{{Field: "pattern", Message: `a pattern's link has "pattern": true, and no other link does; ` +
+			"to turn one into the other, delete it and write it anew"}}
+	}
+	var link *rules.Link
+	if err == nil {
+		link, err = s.Compiler.Compile(id.Domain, id.Slug, spec)
+	}
+	if err == nil && (!verbatim || body[0] != '{' || !utf8.Valid(body)) {
+		body, err = json.Marshal(spec)
+	}
+	if err == nil && len(body) > maxLinkBytes {
+		err = errors.New("a stored link is at most 8 MiB")
+	}
+	if err != nil {
+		return nil, problemsOf(api.ID(id), err)
+	}
+	d := &draft{ListBytes: listBytes(spec), Link: store.Link{
+		ID: store.ID{Domain: link.Domain(), Slug: link.Slug()}, Spec: body, Digest: stored.Digest(body),
+		Prewarm: spec.Prewarm, Tests: store.TestsOf(spec),
+	}}
+	for _, name := range link.Names()[1:] {
+		d.Aliases = append(d.Aliases, name.Slug)
+	}
+	for i, gap := range gaps {
+		if gap.UsedBy(link, body) {
+			d.Lacking = append(d.Lacking, i)
+		}
+	}
+	return d, nil
+}
+
+// link returns nil for a nil draft, which stands for a deletion.
+func (d *draft) link() *store.Link {
+	if d == nil {
+		return nil
+	}
+	return &d.Link
+}
+
+// now is as precise as every store.
+func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }

@@ -1,0 +1,151 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/store"
+)
+
+const (
+	maxRevisionsPage = 1000
+	// listedChanges is how many of its changes a revision shows in the list of all.
+	listedChanges = 5
+)
+
+// historyPage selects the revisions below a cursor, which is 0 for the newest.
+type historyPage struct {
+	scope  store.Scope
+	cursor int64
+	limit  int
+}
+
+func (s *Service) revisions(w http.ResponseWriter, r *http.Request) error {
+	query := queryOf(r)
+	limit, err := query.limit(50, maxRevisionsPage)
+	if err != nil {
+		return err
+	}
+	cursor, err := strconv.ParseUint(cmp.Or(query.Get("cursor"), "0"), 10, 62)
+	if err != nil {
+		return refusal(http.StatusBadRequest, "cursor is the next of the page before")
+	}
+	page := historyPage{cursor: int64(cursor), limit: limit + 1}
+	if page.scope, err = scopeOf(r); err != nil {
+		return err
+	}
+	var id store.ID
+	if query.Has("slug") {
+		written := api.ID{Domain: query.Get("domain"), Slug: query.Get("slug")}
+		if id, err = parseID(r, written, query.on("pattern")); err != nil {
+			return err
+		}
+	}
+	var history api.History
+	err = s.Store.Read(r.Context(), func(view store.Reader) error {
+		if query.Has("slug") {
+			history.Revisions, err = page.ofLink(r.Context(), view, callerOf(r).Scope, id)
+		} else {
+			history.Revisions, err = page.ofAll(r.Context(), view, callerOf(r).Scope)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if len(history.Revisions) > limit { // one more was read, to show whether there is a next page
+		history.Revisions = history.Revisions[:limit]
+		history.Next = strconv.FormatInt(history.Revisions[limit-1].Revision, 10)
+	}
+	return respond(w, http.StatusOK, history)
+}
+
+// describe returns as much of a revision as a token may see. The message of one that
+// also touched other domains may speak of them.
+func describe(revision *store.Revision, visible store.Scope) api.Revision {
+	counts, whole := revision.Within(visible)
+	described := api.Revision{
+		Revision: revision.Number, Time: revision.Time.UTC(), Author: revision.Author,
+		Kind: revision.Kind, Reverts: revision.Reverts, Counts: counts,
+	}
+	if whole {
+		described.Message = revision.Message
+	}
+	return described
+}
+
+func (p historyPage) ofAll(ctx context.Context, view store.Reader, visible store.Scope) ([]api.Revision, error) {
+	revisions, err := view.Revisions(ctx, store.RevisionFilter{Below: p.cursor, Scope: p.scope, Limit: p.limit})
+	if err != nil {
+		return nil, err
+	}
+	described := make([]api.Revision, len(revisions))
+	for i, revision := range revisions {
+		described[i] = describe(&revision, visible)
+		changes, err := view.History(ctx,
+			store.HistoryFilter{Revision: revision.Number, Scope: p.scope, Limit: listedChanges})
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			described[i].Changes = append(described[i].Changes, c.Change)
+		}
+	}
+	return described, nil
+}
+
+func (p historyPage) ofLink(
+	ctx context.Context,
+	view store.Reader,
+	visible store.Scope,
+	id store.ID,
+) ([]api.Revision, error) {
+	changes, err := p.changesOf(ctx, view, id)
+	if err != nil {
+		return nil, err
+	}
+	numbers := []int64{}
+	byRevision := map[int64]api.Change{}
+	for _, c := range changes {
+		numbers = append(numbers, c.Revision)
+		byRevision[c.Revision] = c.Change
+	}
+	revisions, err := view.Revisions(ctx, store.RevisionFilter{Numbers: numbers, Below: p.cursor, Limit: p.limit})
+	described := make([]api.Revision, len(revisions))
+	for i, revision := range revisions {
+		described[i] = describe(&revision, visible)
+		described[i].Changes = []api.Change{byRevision[revision.Number]}
+	}
+	return described, err
+}
+
+// changesOf returns a link's changes with both their specs. It starts with the one
+// at the cursor, which holds the spec that the next older one stored.
+func (p historyPage) changesOf(ctx context.Context, view store.Reader, id store.ID) ([]store.Change, error) {
+	filter := store.HistoryFilter{Link: &id, Limit: p.limit + 1, Specs: true}
+	if p.cursor > 0 {
+		filter.Below = p.cursor + 1
+	}
+	changes, err := view.History(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	specs := map[string]json.RawMessage{}
+	link, err := findLink(ctx, view, id)
+	if link != nil {
+		specs[link.Digest] = link.Spec
+	}
+	for _, c := range changes {
+		if c.After != nil {
+			c.After.Link = specs[c.After.Digest]
+		}
+		if c.Before != nil {
+			specs[c.Before.Digest] = c.Before.Link
+		}
+	}
+	return changes, err
+}

@@ -1,0 +1,77 @@
+// Package tokens reads the file of an origin's named tokens.
+package tokens
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/turnout-edge/turnout/origin/store"
+)
+
+// MinSecret is the fewest characters that a secret may have.
+const MinSecret = 16
+
+// ErrShort is the fault of a secret that could be guessed.
+var ErrShort = fmt.Errorf("a secret has at least %d characters; make one with: openssl rand -hex 24", MinSecret)
+
+// IsShort reports whether a secret has fewer than MinSecret characters.
+func IsShort(secret string) bool { return utf8.RuneCountInString(secret) < MinSecret }
+
+// Access is what a token may do. A higher one includes the lower.
+type Access int
+
+// The levels of access.
+const (
+	Read Access = iota + 1
+	Write
+)
+
+// Token is who is calling, and what they may do.
+type Token struct {
+	Name   string
+	Access Access
+	Scope  store.Scope
+
+	secret string
+}
+
+// set files tokens under the hashes of their secrets, so the time that a lookup takes says nothing of a secret.
+type set map[[sha256.Size]byte]*Token
+
+func hashOf(secret string) [sha256.Size]byte { return sha256.Sum256([]byte(secret)) }
+
+// within returns what a token may do under both itself and a limit, or nil if that is nothing.
+func (t *Token) within(limit *Token) *Token {
+	if limit == nil {
+		return nil
+	}
+	both := *t
+	both.Access = min(t.Access, limit.Access)
+	if t.Scope == nil {
+		both.Scope = limit.Scope
+		return &both
+	}
+	both.Scope = slices.DeleteFunc(slices.Clone(t.Scope), func(domain string) bool { return !limit.Scope.Has(domain) })
+	if len(both.Scope) == 0 {
+		return nil
+	}
+	return &both
+}
+
+// narrow returns the wanted tokens as far as the old ones allow them, and the names of those that it had to limit.
+func (wanted set) narrow(old set) (narrowed set, limited []string) {
+	narrowed = set{}
+	for hash, token := range wanted {
+		allowed := token.within(old[hash])
+		if allowed != nil {
+			narrowed[hash] = allowed
+		}
+		if allowed == nil || allowed.Access != token.Access || !slices.Equal(allowed.Scope, token.Scope) {
+			limited = append(limited, token.Name)
+		}
+	}
+	slices.Sort(limited)
+	return narrowed, limited
+}
