@@ -62,10 +62,6 @@ func Defaults() Options {
 	return Options{L1Size: 256 << 20, L1TTL: time.Minute, L2TTL: 24 * time.Hour, MaxStale: 24 * time.Hour}
 }
 
-// ErrRefused is wrapped by a Feed's error that waiting will not cure, such as a
-// wrong token. Open fails on it, where an outage only starts the Cache degraded.
-var ErrRefused = origin.ErrRefused
-
 // redisTimeout is the most that a slow Redis adds to a miss.
 const redisTimeout = 100 * time.Millisecond
 
@@ -105,13 +101,13 @@ type Cache struct {
 var _ origin.Links = (*Cache)(nil)
 
 // Open replays the origin's feed and then follows it, until Close. If the origin
-// is down, the Cache starts degraded, and serves what Redis holds.
+// is down, the Cache starts degraded, and serves what Redis holds. It fails on origin.ErrRefused.
 func Open(ctx context.Context, options Options) (*Cache, error) {
 	c, err := newCache(options)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.catchUp(ctx, sourcePoll); errors.Is(err, ErrRefused) {
+	if err := c.catchUp(ctx, sourcePoll); errors.Is(err, origin.ErrRefused) {
 		return nil, errors.Join(err, c.release())
 	}
 	c.background.Go(c.follow)
@@ -193,7 +189,7 @@ func (c *Cache) Degraded() string {
 		faults = append(faults, fmt.Sprintf("the origin was last reached %s ago", c.sinceLastPoll().Round(time.Second)))
 	}
 	if c.refused.Load() {
-		faults = append(faults, ErrRefused.Error())
+		faults = append(faults, origin.ErrRefused.Error())
 	}
 	if c.emptyOrigin.Load() {
 		faults = append(faults, errEmptyOrigin.Error())

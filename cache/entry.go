@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/origin"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 )
 
@@ -104,7 +103,7 @@ func (c *Cache) compileLinks(domain string, sources []origin.Stored) ([]*rules.L
 	links := make([]*rules.Link, len(sources))
 	for i, source := range sources {
 		var err error
-		if links[i], err = stored.Compile(c.options.Compiler, domain, source); err != nil {
+		if links[i], err = source.Compile(c.options.Compiler, domain); err != nil {
 			return nil, fmt.Errorf("%s does not compile at this POP: %w", rules.Label(domain, source.Slug), err)
 		}
 	}

@@ -72,7 +72,7 @@ func (o *fakeOrigin) Changes(_ context.Context, poll origin.Poll) (origin.Page, 
 	if o.down.Load() {
 		return origin.Page{}, errDown
 	} else if o.refusing.Load() {
-		return origin.Page{}, ErrRefused
+		return origin.Page{}, origin.ErrRefused
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -109,7 +109,7 @@ func (c *Cache) catchUp(ctx context.Context, source string) error {
 	for range 3 {
 		before := c.view.Load()
 		after, err := c.poll(ctx, before, source)
-		refused := errors.Is(err, ErrRefused)
+		refused := errors.Is(err, origin.ErrRefused)
 		wasDown := c.feedDown.Swap(err != nil)
 		wasRefused := c.refused.Swap(refused)
 		empty := errors.Is(err, errEmptyOrigin)

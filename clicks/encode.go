@@ -14,7 +14,6 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/debris"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // maxVisitorText bounds each field that a visitor chooses.
@@ -76,7 +75,7 @@ func (c *Encoder) Encode(e *rules.Evaluator, r *rules.Request, d *rules.Decision
 
 // appendOptional appends the fields that are left out when they are empty.
 func (c *Encoder) appendOptional(b []byte, e *rules.Evaluator, r *rules.Request, link *rules.Link) []byte {
-	if tags := plan.Of(link).Tags; tags != 0 {
+	if tags := link.Plan().Tags; tags != 0 {
 		b = append(b, `,"tags":`...)
 		b = append(b, link.Destination(tags.Plus(0))...)
 	}
@@ -106,14 +105,17 @@ func appendWeight(b []byte, weight float64) []byte {
 	return strconv.AppendFloat(b, weight, 'f', -1, 64)
 }
 
-// appendNetwork writes only the network of an address: its first 24 bits, or 48 for IPv6.
+// networkBits is how much of an address a click keeps.
+func networkBits(addr netip.Addr) int {
+	if addr.Is4() {
+		return 24
+	}
+	return 48
+}
+
 func appendNetwork(b []byte, addr netip.Addr) []byte {
 	addr = addr.Unmap()
-	bits := 48
-	if addr.Is4() {
-		bits = 24
-	}
-	network, _ := addr.Prefix(bits)
+	network, _ := addr.Prefix(networkBits(addr))
 	return network.Addr().AppendTo(b)
 }
 

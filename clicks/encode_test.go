@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/netip"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -17,8 +18,8 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/debris"
 	"github.com/turnout-edge/turnout/rules/linkfile"
+	"github.com/turnout-edge/turnout/rules/stdvars"
 	"github.com/turnout-edge/turnout/runtime"
-	"github.com/turnout-edge/turnout/runtime/plugins/device"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
 )
 
@@ -38,7 +39,7 @@ links:
 // newEncode returns what a server does with a request, as far as its click.
 func newEncode(t testing.TB) func(*rules.Request) clicks.Batch {
 	t.Helper()
-	host, err := runtime.Open(t.Context(), []runtime.Plugin{geoip.Plugin(), device.Plugin()}, runtime.Options{})
+	host, err := runtime.Open(t.Context(), []runtime.Plugin{geoip.Plugin(), {Name: "device", Provider: stdvars.Devices{}}}, runtime.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,10 +122,10 @@ func TestEncodeWritesTheEvent(t *testing.T) {
 		want.Weight = 12.5
 		want.To = "https://example.com/a?x=1&y=2"
 	}
-	if got != want || len(got.ID) != 32 || len(got.UAHash) != 16 {
+	if !reflect.DeepEqual(got, want) || len(got.ID) != 32 || len(got.UAHash) != 16 {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
-	if events := slices.Collect(line.Events()); len(events) != 1 || events[0] != want {
+	if events := slices.Collect(line.Events()); len(events) != 1 || !reflect.DeepEqual(events[0], want) {
 		t.Errorf("Events gave %+v", events)
 	}
 }

@@ -39,8 +39,8 @@ type Event struct {
 	IP     string `json:"ip"`
 	UAHash string `json:"ua_hash"`
 	// Tags are the link's, as they were at the time.
-	Tags  Tags   `json:"tags,omitempty"`
-	InApp string `json:"in_app,omitempty"`
+	Tags  []string `json:"tags,omitempty"`
+	InApp string   `json:"in_app,omitempty"`
 	// Path is what the visitor asked for, without its query. Only the click of a
 	// pattern or of not_found has one.
 	Path string `json:"path,omitempty"`

@@ -23,12 +23,6 @@ type Snapshot struct {
 	Links []Stored
 }
 
-// Stored is a link's own slug, and its rules.Spec as JSON.
-type Stored struct {
-	Slug string
-	Spec []byte
-}
-
 // Source looks links up.
 type Source interface {
 	GetLink(ctx context.Context, key Key) (Snapshot, error)
@@ -76,4 +70,14 @@ type Page struct {
 type Change struct {
 	Key      Key
 	Revision int64
+}
+
+// Local is an origin that runs in the process of the POP which reads it.
+type Local interface {
+	Source
+	Feed
+	// OnWrite sets the function that makes the POP poll. A write is answered once the POP serves it.
+	OnWrite(notify func())
+	// Close stops the origin. The POP has left by then.
+	Close() error
 }

@@ -1,24 +1,28 @@
-// Package stored compiles links as an origin stores them, for POPs and the origin alike.
-package stored
+package origin
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 
-	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
 
+// Stored is a link's own slug, and its rules.Spec as JSON.
+type Stored struct {
+	Slug string
+	Spec []byte
+}
+
 // Compile compiles a stored link. Its tests are left out: they ran when it was
 // written, and may name variables that a POP has no need of.
-func Compile(compiler *rules.Compiler, domain string, link origin.Stored) (*rules.Link, error) {
-	spec, err := linkfile.ParseLink(link.Spec)
+func (s Stored) Compile(compiler *rules.Compiler, domain string) (*rules.Link, error) {
+	spec, err := linkfile.ParseLink(s.Spec)
 	if err != nil {
 		return nil, err
 	}
 	spec.Tests = nil
-	return compiler.Compile(domain, link.Slug, spec)
+	return compiler.Compile(domain, s.Slug, spec)
 }
 
 // Digest identifies the JSON that a Spec marshals to.

@@ -49,7 +49,7 @@ func (k *compilation) storeRules() (rules []Rule) {
 // admitApp stops an app that resolves its link from being taken for a bot, as its
 // HTTP library would be. It returns the variable's bit, if it has set it.
 func (e *Evaluator) admitApp() (slots uint64) {
-	if !e.link.plan().App || !e.request.wantsJSON() {
+	if !e.link.plan.App || !e.request.wantsJSON() {
 		return 0
 	}
 	bot := e.compiler.byName["bot"]

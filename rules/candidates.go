@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/rules/location"
-	"github.com/turnout-edge/turnout/rules/visitor/sitefile"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // Candidate is a link that a request is put to.
@@ -140,10 +140,10 @@ func (m *match) notFound(domain string) (Candidate, error) {
 			continue
 		}
 		// Programs ask for these by themselves, and must not be given a page for people.
-		if sitefile.Is(m.path) && !name.Link.passesPathOn() {
+		if visitor.IsSiteFile(m.path) && !name.Link.passesPathOn() {
 			return Candidate{}, nil
 		}
-		if name.Link.plan().ForwardPath && !location.Climbs(m.path) {
+		if name.Link.plan.ForwardPath && !location.Climbs(m.path) {
 			return Candidate{Link: name.Link, Rest: m.path}, nil
 		}
 		return Candidate{Link: name.Link}, nil

@@ -47,7 +47,7 @@ func (c *Compiler) Compile(domain, slug string, spec *Spec) (*Link, error) {
 	slices.Sort(k.usedLists)
 	k.plan.Lists = k.usedLists
 	shared, planSize := c.intern(k.plan)
-	link := &Link{planHolder: plan.Hold(shared), texts: pack(k.texts)}
+	link := &Link{plan: shared, texts: pack(k.texts)}
 	// The link itself, its texts as the allocator rounds them up, and what it does not share.
 	link.size = 48 + len(link.texts)*9/8 + planSize + k.size
 	if extra := k.extra; extra.aliases != nil || extra.passwordHash != "" || extra.templates != nil ||

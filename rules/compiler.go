@@ -111,13 +111,29 @@ func (c *Compiler) names() []string {
 // or nil. The providers must be open.
 func (c *Compiler) Lacks(link *Link) error {
 	for slot, g := range c.groups {
-		if link.plan().Slots&(1<<slot) != 0 && g != nil && g.partial != nil {
+		if link.plan.Slots&(1<<slot) != 0 && g != nil && g.partial != nil {
 			if err := g.partial.Lacks(c.variables[slot].Name); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// Supplied returns the names of the variables that this process can supply. The providers must be open.
+func (c *Compiler) Supplied() (names []string) {
+	for slot, g := range c.groups {
+		if name := c.variables[slot].Name; g == nil || g.partial == nil || g.partial.Lacks(name) == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Reads reports whether a link's conditions or destinations can read a variable.
+func (c *Compiler) Reads(link *Link, name string) bool {
+	v := c.byName[name]
+	return v != nil && link.plan.Slots&(1<<v.Slot) != 0
 }
 
 // intern returns the shared plan like p, and its size if p is the first.

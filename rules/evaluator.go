@@ -110,7 +110,7 @@ func (e *Evaluator) answer(candidate *Candidate) Decision {
 		e.explainMatch(candidate)
 	}
 	d := Decision{Link: link}
-	if outcome := e.outcome(link.plan()); outcome != nil && e.env.Err == nil {
+	if outcome := e.outcome(link.plan); outcome != nil && e.env.Err == nil {
 		d.Status, d.Rule = outcome.Status, outcome.Name
 		d.outcome = outcome
 		if choice := e.choose(outcome); choice != nil {

@@ -70,7 +70,7 @@ func whyBeaten(winner, other *Link) string {
 	switch {
 	case winner.Domain() != other.Domain() && other.Domain() == "":
 		return ", which is for any host"
-	case winner.plan().Priority > other.plan().Priority:
+	case winner.plan.Priority > other.plan.Priority:
 		return ", which has a lower priority"
 	}
 	return ""
@@ -78,7 +78,7 @@ func whyBeaten(winner, other *Link) string {
 
 // explain records the way to the outcome that the current link reached.
 func (e *Evaluator) explain(reached *plan.Outcome) {
-	p := e.link.plan()
+	p := e.link.plan
 	add := func(rule string, verdict Verdict, reason string) {
 		*e.trace = append(*e.trace, Step{e.link.String(), rule, verdict, reason})
 	}

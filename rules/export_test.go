@@ -14,6 +14,6 @@ func SixRulesAlone(b *testing.B, e *Evaluator, links Finder, r *Request) {
 		b.Fatalf("every rule must run, but got %+v", d)
 	}
 	for b.Loop() {
-		e.outcome(d.Link.plan())
+		e.outcome(d.Link.plan)
 	}
 }

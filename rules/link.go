@@ -14,18 +14,13 @@ const NotFoundSlug = "*"
 
 // Link is a compiled link. It never changes, and is safe for concurrent use.
 type Link struct {
-	planHolder
+	plan *plan.Plan
 	// texts holds the domain, the slug and then the destinations. One block
 	// costs the collector, and the processor's cache, less than many.
 	texts packed
 	extra *extras // nil for most links
 	size  int
 }
-
-// planHolder keeps the embedded field unexported.
-type planHolder = plan.Holder
-
-func (l *Link) plan() *plan.Plan { return plan.Of(l) }
 
 const (
 	textDomain = iota
@@ -88,7 +83,7 @@ func (l *Link) Names() []Name {
 
 // passesPathOn reports whether the request's path becomes part of a destination's.
 func (l *Link) passesPathOn() bool {
-	return l.plan().ForwardPath ||
+	return l.plan.ForwardPath ||
 		l.extra != nil &&
 			slices.ContainsFunc(l.extra.templates, func(t *template) bool { return t != nil && t.capturesIntoPath() })
 }
@@ -117,15 +112,23 @@ func (l *Link) OnDomain(domain string) *Link {
 // are counted with the first of them.
 func (l *Link) Size() int { return l.size }
 
-// Plan returns a copy of the compiled logic.
-//
-// Deprecated: its type is internal, and may change in any release. To learn what
-// a link does, use Evaluator.Explain or the link's Spec.
-func (l *Link) Plan() *plan.Plan { return l.plan().Clone() }
+// Plan returns the compiled logic. Links share it, so it must not be changed.
+func (l *Link) Plan() *plan.Plan { return l.plan }
 
 // Destination returns the destination, as authored, that a Plan's choice names.
 func (l *Link) Destination(choice *plan.Choice) string {
 	return l.texts.at(textDestinations + choice.Destination)
+}
+
+// Destinations returns every web destination of the link, as authored.
+func (l *Link) Destinations() []string {
+	all := make([]string, 0, 8)
+	for outcome := range l.plan.Outcomes() {
+		for i := range outcome.Choices {
+			all = append(all, l.Destination(&outcome.Choices[i]))
+		}
+	}
+	return all
 }
 
 // packed is a list of strings in one: a table of offsets, then the bytes.

@@ -21,7 +21,7 @@ func (e *Evaluator) locate(candidate *Candidate, outcome *plan.Outcome, choice *
 	if outcome.DropsQuery {
 		query = ""
 	}
-	return e.joiner.Join(to, rest, query, &e.link.plan().Query)
+	return e.joiner.Join(to, rest, query, &e.link.plan.Query)
 }
 
 // fill returns one of the link's destinations with its values. The result is
@@ -64,7 +64,7 @@ func (e *Evaluator) appendTemplate(b []byte, t *template, captures []Capture) []
 
 // value returns the variable, or the part of the request, that is inserted.
 func (e *Evaluator) value(in *insert) string {
-	offer := e.link.plan().Languages
+	offer := e.link.plan.Languages
 	if v := in.operand.Variable; v != nil && offer != nil && (v.Slot == slotLanguage || v.Slot == slotLocale) {
 		return offer.Insert(e.env.Get(slotLocale).Text, in.fallback, v.Slot == slotLanguage)
 	}

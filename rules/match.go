@@ -156,7 +156,7 @@ func (m *match) best(domain string) (best Candidate, settled bool, err error) {
 		found, matches, err := m.prefix(domain, depth)
 		r := rank{shape: forwardShapes[depth]}
 		if found.Link != nil {
-			r.priority = found.Link.plan().Priority
+			r.priority = found.Link.plan.Priority
 		}
 		// A slug that cannot be looked up is taken to have the usual priority.
 		if !matches && err == nil || settled && r.compare(m.bestRank) > 0 {
@@ -240,7 +240,7 @@ func choose(names []Name, slug string, forwarding bool) (link *Link, settled boo
 	ambiguous := false
 	for _, name := range names {
 		switch {
-		case name.Slug == NotFoundSlug || forwarding && !name.Link.plan().ForwardPath:
+		case name.Slug == NotFoundSlug || forwarding && !name.Link.plan.ForwardPath:
 		case name.Slug == slug:
 			return name.Link, true
 		default:

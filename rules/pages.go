@@ -92,7 +92,7 @@ func isWebURL(text string) bool {
 
 // Card returns the link's preview, if it has one.
 func (l *Link) Card() (card Card, ok bool) {
-	at := l.plan().Card
+	at := l.plan.Card
 	if at == 0 {
 		return Card{}, false
 	}
@@ -106,7 +106,7 @@ func (l *Link) Card() (card Card, ok bool) {
 // choosePage turns an answer with a destination into the page that this visitor
 // gets in place of the redirect, if any.
 func (e *Evaluator) choosePage(d *Decision, candidate *Candidate) {
-	switch p := e.link.plan(); {
+	switch p := e.link.plan; {
 	case p.App && e.request.wantsJSON():
 		d.page = JSONAnswer
 	case p.Card != 0 && useragent.IsPreview(e.request.Header("User-Agent")):

@@ -31,9 +31,9 @@ func NamesUnder(key string, links []*Link) (names []Name, err error) {
 	if key == PatternsKey && len(links) > 0 {
 		index, err := newPatternIndex(links)
 		standIn := &Link{
-			planHolder: noLink.planHolder,
-			texts:      pack([]string{links[0].Domain(), key}),
-			extra:      &extras{index: index},
+			plan:  noLink.plan,
+			texts: pack([]string{links[0].Domain(), key}),
+			extra: &extras{index: index},
 		}
 		return []Name{{key, standIn}}, err
 	}
@@ -76,7 +76,7 @@ type rank struct {
 	shape    *pattern.Pattern
 }
 
-func rankOf(link *Link) rank { return rank{link.plan().Priority, link.extra.pattern} }
+func rankOf(link *Link) rank { return rank{link.plan.Priority, link.extra.pattern} }
 
 // compare is negative if r is the better.
 func (r rank) compare(other rank) int {
@@ -143,7 +143,7 @@ func (m *match) matchPattern(link *Link) (found Candidate, ok bool) {
 		s.captures = append(s.captures, Capture{p.Names[i], value})
 	}
 	found = Candidate{Link: link, Captures: s.captures}
-	if link.plan().ForwardPath && p.RestAt >= 0 {
+	if link.plan.ForwardPath && p.RestAt >= 0 {
 		found.Rest = strings.TrimPrefix(values[p.RestIndex()], "/")
 	}
 	// A capture can be "..", or make it with its neighbours, though no segment of the path is.

@@ -14,7 +14,7 @@ type Ref struct{ variable *condition.Variable }
 // Ref returns the variable of that name. If there is none, it always reads "".
 func (c *Compiler) Ref(name string) Ref { return Ref{c.byName[name]} }
 
-var noLink = &Link{planHolder: plan.Hold(&plan.Plan{Zone: time.UTC})}
+var noLink = &Link{plan: &plan.Plan{Zone: time.UTC}}
 
 // Read returns a variable of the request that was last decided, as text.
 // It is "" if it cannot be worked out.
@@ -41,9 +41,9 @@ func (e *Evaluator) text(v *condition.Variable) string {
 	case v.Kind == condition.Number:
 		return strconv.FormatInt(value.Num, 10)
 	case v.Kind == condition.Instant:
-		return time.UnixMicro(value.Num).In(e.link.plan().Zone).Format(time.RFC3339)
+		return time.UnixMicro(value.Num).In(e.link.plan.Zone).Format(time.RFC3339)
 	case v.Slot == slotLocale:
-		return e.link.plan().Languages.Spell(value.Text)
+		return e.link.plan.Languages.Spell(value.Text)
 	default:
 		return value.Text
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/rules/condition"
-	"github.com/turnout-edge/turnout/rules/visitor/referrer"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // ErrNoTime is why a request fails when its link needs the time, and its Now is
@@ -24,13 +24,13 @@ func (v *visit) Lookup(part condition.Part, key string) (string, bool) {
 }
 
 func (v *visit) Addr() netip.Addr     { return v.request.IP.Unmap().WithZone("") }
-func (v *visit) Zone() *time.Location { return v.link.plan().Zone }
+func (v *visit) Zone() *time.Location { return v.link.plan.Zone }
 
 func (v *visit) Resolve(slot int) {
 	r := v.request
 	switch slot {
 	case slotLanguage, slotLocale:
-		tag := v.link.plan().Languages.Choose(r.acceptedLanguages())
+		tag := v.link.plan.Languages.Choose(r.acceptedLanguages())
 		v.setText(slotLanguage, tag.Language)
 		v.setText(slotLocale, tag.Locale)
 	case slotReferrer:
@@ -65,7 +65,7 @@ func (r *Request) acceptedLanguages() string {
 // referrerValue returns the host of a Referer header, marked if it is the name of an app.
 func referrerValue(header string) condition.Value {
 	host := referrerHost(header)
-	if strings.HasPrefix(header, referrer.AppScheme) && referrer.IsPackage(host) {
+	if strings.HasPrefix(header, visitor.AppScheme) && visitor.IsAppPackage(host) {
 		return condition.App(host)
 	}
 	return condition.Value{Text: host}

@@ -97,15 +97,3 @@ func ExampleCompiler_Compile() {
 	fmt.Println(d.Status, d.Location)
 	// Output: 302 https://example.com/docs?q=1
 }
-
-func TestChangingAPlanChangesNoLink(t *testing.T) {
-	set := parse(t, "links: {a: /a, b: /b}")
-	copied := set.Entries[0].Link.Plan()
-	copied.Disabled = true
-	copied.Default.Choices[0].Destination = 7
-	for _, path := range []string{"/a", "/b"} {
-		if got := set.Decide(rules.Request{Path: path}).Location; got != path {
-			t.Errorf("%s goes to %q", path, got)
-		}
-	}
-}

@@ -1,9 +1,11 @@
 package rules
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/turnout-edge/turnout/rules/condition"
+	"github.com/turnout-edge/turnout/rules/internal/keys"
 )
 
 // Spec is a link as its author wrote it, with its document's lists, defaults
@@ -131,3 +133,11 @@ type Expect struct {
 	Page    string `json:"page,omitempty"    doc:"The kind of page that answers: body, card, open, json, or none."`
 	Open    string `json:"open,omitempty"    doc:"The app's URL that the page tries."`
 }
+
+// Format is the newest format of links that this build understands. Keys that are added after a
+// release raise it, and have the new number in a format tag. A build refuses a key that it does not
+// know, so it never serves a link of a later format. A new meaning therefore needs a new key.
+const Format = 1
+
+// Format returns the oldest format that has all the keys which the link uses.
+func (s *Spec) Format() int { return keys.FormatOf(reflect.ValueOf(s)) }

@@ -47,8 +47,7 @@ func (f ForwardQuery) MarshalJSON() ([]byte, error) {
 // MarshalJSON writes the items.
 func (l *List) MarshalJSON() ([]byte, error) { return json.Marshal(l.Items()) }
 
-// UnmarshalJSON reads what MarshalJSON writes. It also reads the Go names of the
-// fields, as in {"Expr": "bot"}.
+// UnmarshalJSON reads what MarshalJSON writes.
 func (w *When) UnmarshalJSON(data []byte) error {
 	if data[0] != '{' {
 		var expression scalar
@@ -70,11 +69,7 @@ func (w *When) UnmarshalJSON(data []byte) error {
 
 func (w *When) unmarshalKey(key string, value json.RawMessage) error {
 	switch key {
-	case "Expr":
-		return json.Unmarshal(value, &w.Expr)
-	case "Terms":
-		return json.Unmarshal(value, &w.Terms)
-	case "not", "Not":
+	case "not":
 		return json.Unmarshal(value, &w.Not)
 	case "query", "header", "cookie":
 		var named map[string]json.RawMessage
@@ -92,13 +87,9 @@ func (w *When) unmarshalKey(key string, value json.RawMessage) error {
 	return err
 }
 
-// UnmarshalJSON reads true, false or a list of names, or the Go names of the fields.
+// UnmarshalJSON reads true, false or a list of names.
 func (f *ForwardQuery) UnmarshalJSON(data []byte) error {
-	type fields ForwardQuery // without this method
-	switch data[0] {
-	case '{':
-		return json.Unmarshal(data, (*fields)(f))
-	case '[':
+	if data[0] == '[' {
 		return json.Unmarshal(data, &f.Names)
 	}
 	return json.Unmarshal(data, &f.All)

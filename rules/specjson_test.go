@@ -2,7 +2,6 @@ package rules_test
 
 import (
 	"encoding/json"
-	"reflect"
 	"testing"
 
 	"github.com/turnout-edge/turnout/rules"
@@ -31,15 +30,7 @@ func TestUnmarshalAgreesWithTheParser(t *testing.T) {
 	}
 }
 
-func TestUnmarshalTakesGoNamesAndRefusesWhatItCannotHold(t *testing.T) {
-	var when rules.When
-	if err := json.Unmarshal([]byte(`{"Terms": {"os": ["ios"]}, "Not": {"Expr": "bot"}}`), &when); err != nil {
-		t.Fatal(err)
-	}
-	want := rules.When{Terms: map[string][]string{"os": {"ios"}}, Not: &rules.When{Expr: "bot"}}
-	if !reflect.DeepEqual(when, want) {
-		t.Errorf("got %+v", when)
-	}
+func TestUnmarshalRefusesWhatItCannotHold(t *testing.T) {
 	for _, text := range []string{`{"country": {"is": "DE"}}`, `["bot"]`, `{"query": "a"}`} {
 		if err := json.Unmarshal([]byte(text), &rules.When{}); err == nil {
 			t.Errorf("%s is taken", text)

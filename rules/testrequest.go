@@ -12,7 +12,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/rules/location"
-	"github.com/turnout-edge/turnout/rules/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // Request returns the request that a test makes, with its variables pinned. It
@@ -39,7 +39,7 @@ func (c *Compiler) request(at *field, test *Test) (*Request, Problems) {
 	if err := r.setTarget(test.Request); err != nil {
 		problems.add(request.key("path"), "%v", err)
 	}
-	r.IP, _ = proxy.Loopback.Visitor(netip.Addr{}, headers.Get("X-Forwarded-For"))
+	r.IP, _ = visitor.LocalProxies.Visitor(netip.Addr{}, headers.Get("X-Forwarded-For"))
 	if test.Request.IP != "" {
 		if err := c.pin(r, "ip", test.Request.IP); err != nil {
 			problems.add(request.key("ip"), "%v", err)

@@ -17,7 +17,6 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync/atomic"
 )
 
 const defaultDatabase = "turnout"
@@ -32,8 +31,6 @@ type Client struct {
 	settings       url.Values
 	user, password string
 	http           *http.Client
-	// lacksColumns is set if Migrate had no right to add columns.
-	lacksColumns atomic.Bool
 }
 
 // New reads a URL, and connects to nothing. No error of this package quotes the

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/turnout-edge/turnout/clicks"
@@ -39,21 +38,14 @@ var (
 	clickColumns = []string{
 		"id", "time", "millisecond", "pop", "domain", "slug", "rule", "variant", "weight", "to", "status",
 		"country", "device", "os", "browser", "language", "referrer", "bot", "utm_source", "utm_medium", "utm_campaign",
-		"ip", "ua_hash", "asn", "is_repeat", "is_hosting", "is_anonymous", "quality",
+		"ip", "ua_hash", "asn", "is_repeat", "is_hosting", "is_anonymous", "quality", "tags", "in_app", "path",
 	}
 	rejectedColumns = []string{"time", "kafka_topic", "kafka_partition", "kafka_offset", "reason", "record"}
 )
 
 // InsertClicks stores clicks. Storing one again changes no count.
 func InsertClicks(ctx context.Context, db *Client, rows []*Click) error {
-	if db.lacksColumns.Load() {
-		return insert(ctx, db, Clicks, clickColumns, rows, (*Click).appendTo)
-	}
-	columns := slices.Clone(clickColumns)
-	for _, column := range addedColumns {
-		columns = append(columns, column.Name)
-	}
-	return insert(ctx, db, Clicks, columns, rows, (*Click).appendWithAdded)
+	return insert(ctx, db, Clicks, clickColumns, rows, (*Click).appendTo)
 }
 
 // InsertRejected sets records aside. Storing one again changes no count.
@@ -90,13 +82,9 @@ func (c *Click) appendTo(b rowBinary) rowBinary {
 	b = b.texts(c.POP, c.Domain, c.Slug, c.Rule, c.Variant).float(c.Weight).texts(c.To).integer(2, int64(c.Status))
 	b = b.texts(c.Country, c.Device, c.OS, c.Browser, c.Language, c.Referrer).flags(c.Bot)
 	b = b.texts(c.UTMSource, c.UTMMedium, c.UTMCampaign, c.IP, c.UAHash)
-	return b.integer(4, int64(c.ASN)).flags(c.Repeat, c.Hosting, c.Anonymous).integer(1, int64(c.Score(c.Bot)))
-}
-
-func (c *Click) appendWithAdded(b rowBinary) rowBinary {
-	tags := c.Tags.List()
-	b = binary.AppendUvarint(c.appendTo(b), uint64(len(tags)))
-	return b.texts(tags...).texts(c.InApp, c.Path)
+	b = b.integer(4, int64(c.ASN)).flags(c.Repeat, c.Hosting, c.Anonymous).integer(1, int64(c.Score(c.Bot)))
+	b = binary.AppendUvarint(b, uint64(len(c.Tags)))
+	return b.texts(c.Tags...).texts(c.InApp, c.Path)
 }
 
 func (r *Rejected) appendTo(b rowBinary) rowBinary {

@@ -27,7 +27,7 @@ var migrations embed.FS
 var ErrNewerSchema = errors.New("the tables in ClickHouse belong to a newer Turnout; upgrade this one")
 
 // Migrate makes the database and its tables, or brings them up to date. If they
-// are, it only reads. After ErrCannotAddColumns, clicks can still be inserted.
+// are, it only reads.
 func Migrate(ctx context.Context, db *Client) error {
 	files, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {

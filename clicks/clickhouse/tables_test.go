@@ -95,28 +95,14 @@ func testMigratesFromEveryVersionKeepingClicks(t *testing.T, server *servers.Cli
 	}
 }
 
-// The first release refuses tables past version 2, and inserts clickColumns.
-func TestTheFirstReleaseStillWritesToMigratedTables(t *testing.T) {
-	servers.EachClickHouse(t, func(t *testing.T, server *servers.ClickHouse) {
-		db := migrated(t, server)
-		want(t, server, "SELECT max(version) FROM "+db.Table(versions), "2")
-		row := &Click{Event: fakeclicks.Event(0)}
-		must(t, db.Insert(t.Context(), Clicks, clickColumns, row.appendTo(nil)))
-		want(t, server, "SELECT slug, tags, length(path) FROM turnout.clicks", "app\t[]\t0")
-	})
-}
-
-func TestAUserWhoMayNotAddColumnsStillStoresClicks(t *testing.T) {
+func TestAUserWhoMayNotAddColumnsIsToldWhichRightItTakes(t *testing.T) {
 	server := servers.RunClickHouse(t)
 	migrated(t, server)
 	server.Query("ALTER TABLE turnout.clicks DROP COLUMN tags")
 	db := connect(t, server, "?readonly=1")
-	if err := Migrate(t.Context(), db); !errors.Is(err, ErrCannotAddColumns) {
+	if err := Migrate(t.Context(), db); !Denied(err) || !strings.Contains(err.Error(), "ALTER ADD COLUMN") {
 		t.Fatalf("got %v", err)
 	}
-	db.settings.Del("readonly") // the old server has no right to insert without that to alter
-	must(t, InsertClicks(t.Context(), db, []*Click{{Event: fakeclicks.Event(0)}}))
-	want(t, server, "SELECT slug FROM turnout.clicks", "app")
 }
 
 func TestIngestersMigrateSideBySide(t *testing.T) {
@@ -167,7 +153,7 @@ func testEachFieldHasItsColumnAndAReplayKeepsMarks(t *testing.T, server *servers
 		UTMCampaign: "campaign",
 		IP:          "ip",
 		UAHash:      "hash",
-		Tags:        clicks.NewTags("a", "b"),
+		Tags:        []string{"a", "b"},
 		InApp:       "app",
 		Path:        "path",
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -54,7 +55,7 @@ func TestReadsEveryForm(t *testing.T) {
 		"other JSON":      {first + "null\n[]\n{}\n" + `{"time":"2026-03-01T00:00:00Z","msg":"serving"}` + "\n" + `{"slug":"a","time":"9999-01-01T00:00:00Z"}` + "\n" + rest, 5},
 		"a field more":    {strings.Replace(first, "{", `{"later":{"x":[1]},`, 1) + rest, 0},
 	} {
-		if got, skipped, err := read(t, test.content); err != nil || skipped != test.skipped || !slices.Equal(got, want) {
+		if got, skipped, err := read(t, test.content); err != nil || skipped != test.skipped || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %d clicks, %d skipped, error %v", name, len(got), skipped, err)
 		}
 	}
@@ -90,7 +91,7 @@ func TestTheClickFormatIsFrozen(t *testing.T) {
 		IP:          "192.0.2.0",
 		UAHash:      "00112233445566ff",
 	}
-	if got, _, err := read(t, line); err != nil || !slices.Equal(got, []clicks.Event{want}) {
+	if got, _, err := read(t, line); err != nil || !reflect.DeepEqual(got, []clicks.Event{want}) {
 		t.Errorf("got %+v, error %v", got, err)
 	}
 }

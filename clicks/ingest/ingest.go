@@ -69,7 +69,7 @@ func (in *Ingester) Readiness() (state string, ready bool) {
 func (in *Ingester) Run(ctx context.Context) error {
 	var refusal error
 	migrated := in.retry(ctx, func(ctx context.Context) error {
-		err := in.migrate(ctx)
+		err := clickhouse.Migrate(ctx, in.ClickHouse)
 		if clickhouse.Denied(err) || errors.Is(err, clickhouse.ErrNewerSchema) {
 			refusal = err
 			return nil // trying again would not help
@@ -88,16 +88,6 @@ func (in *Ingester) Run(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// migrate lets a user who has only the rights that an older release needed go on storing clicks.
-func (in *Ingester) migrate(ctx context.Context) error {
-	err := clickhouse.Migrate(ctx, in.ClickHouse)
-	if errors.Is(err, clickhouse.ErrCannotAddColumns) {
-		in.Log.Warn(err.Error())
-		return nil
-	}
-	return err
 }
 
 // consume joins the consumer group and stores clicks until ctx ends or the topic is deleted.
@@ -126,7 +116,7 @@ func (in *Ingester) store(ctx context.Context, b batch) bool {
 	stored := in.retry(ctx, func(ctx context.Context) error {
 		defer prometheus.NewTimer(in.metrics.insertDuration).ObserveDuration()
 		if in.clickHouseDown.Load() { // what came back may be a new, empty server
-			if err := in.migrate(ctx); err != nil {
+			if err := clickhouse.Migrate(ctx, in.ClickHouse); err != nil {
 				return err
 			}
 		}

@@ -15,7 +15,7 @@ import (
 type stored struct {
 	*tally
 	db *clickhouse.Client
-	// selectSQL starts a SELECT. It stands in for the columns that an older ingester's table lacks.
+	// selectSQL starts a SELECT. It stands in for the columns that a table lacks until ingest migrates it.
 	selectSQL string
 }
 
@@ -180,7 +180,7 @@ func (s *stored) countPrevious(ctx context.Context) error {
 		" min(toUInt32(`time`)) AS `From` FROM " + s.db.Table(clickhouse.Clicks) + " FINAL" +
 		s.whereBetween(p.since, p.until) + " AND NOT " + s.leftOutSQL()
 	return clickhouse.Select(ctx, s.db, sql, func(g group) {
-		p.addClicks(g.Clicks, g.From)
+		p.total.addClicks(g.Clicks, g.From, g.Until, weights{})
 		p.total.visitors.addCounted(g.Visitors)
 	})
 }
@@ -217,7 +217,7 @@ func (s *stored) addGroup(g group) {
 			s.botsLeftOut += g.Clicks
 		}
 	case letter == totalLetter:
-		s.addTotal(g.Clicks, g.From, g.Until)
+		s.total.addClicks(g.Clicks, g.From, g.Until, weights{})
 		s.total.visitors.addCounted(g.Visitors)
 		s.total.refused = g.Refused
 		s.repeats = g.Repeats
@@ -229,7 +229,7 @@ func (s *stored) addGroup(g group) {
 			value = table.clean(value)
 		}
 		e := table.entry(value)
-		e.addClicks(g.Clicks, g.Until, weights{g.Weight, g.Lowest, g.Highest})
+		e.addClicks(g.Clicks, g.From, g.Until, weights{g.Weight, g.Lowest, g.Highest})
 		e.refused += g.Refused
 		e.visitors.addCounted(g.Visitors)
 		s.keepWithinBounds()

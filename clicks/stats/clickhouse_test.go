@@ -82,7 +82,7 @@ func variedEvents() []clicks.Event {
 			e.UTMSource = "Chat"
 			e.Referrer = []string{"l.facebook.com", "m.facebook.com", "m.me"}[i%3]
 		}
-		e.Tags = []clicks.Tags{"", clicks.NewTags("x"), clicks.NewTags("x", "y", "x")}[i%3]
+		e.Tags = [][]string{nil, {"x"}, {"x", "y", "x"}}[i%3]
 		e.InApp = []string{"", "instagram"}[i%2]
 		events = append(events, e)
 	}
@@ -181,7 +181,7 @@ func testFilesAndClickHouseAgree(t *testing.T, server *servers.ClickHouse) {
 	t.Run("a table of the first release", func(t *testing.T) {
 		events := slices.Clone(events)
 		for i := range events {
-			events[i].Tags, events[i].InApp, events[i].Path = "", "", ""
+			events[i].Tags, events[i].InApp, events[i].Path = nil, "", ""
 		}
 		old := store(t, server.URL+"/old", events)
 		t0 := time.Now()

@@ -68,6 +68,7 @@ var dimensions = map[string]dimension{
 			return rules.Label(c.Domain, c.Slug) + separator + c.Rule + separator + c.Variant
 		},
 	},
+	byAnswer:      answerDimension,
 	"country":     {sql: "country", of: func(c *click) string { return c.Country }},
 	"device":      {sql: "device", of: func(c *click) string { return c.Device }},
 	"os":          {sql: "os", of: func(c *click) string { return c.OS }},
@@ -121,10 +122,11 @@ func siteOf(host string) string {
 
 // tagsOf returns each tag once, or "" for a click that has none.
 func tagsOf(c *click) []string {
-	tags := c.Tags.List()
-	if len(tags) == 0 {
+	switch len(c.Tags) {
+	case 0:
 		return []string{""}
+	case 1:
+		return c.Tags
 	}
-	slices.Sort(tags)
-	return slices.Compact(tags)
+	return slices.Compact(slices.Sorted(slices.Values(c.Tags)))
 }

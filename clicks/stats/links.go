@@ -2,13 +2,55 @@ package stats
 
 import (
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/turnout-edge/turnout/clicks/clickhouse"
 	"github.com/turnout-edge/turnout/rules"
 )
+
+// LinkNames returns the names for a Query of a link as a person writes it.
+func LinkNames(written string) []string { return spellings(linkLabel(written)) }
+
+// spellings adds the other ways in which clicks may have stored a label. Its first
+// segment may be a host, or a part of the slug.
+func spellings(label string) []string {
+	labels := []string{label}
+	isGlob := strings.Contains(label, "*") && !strings.Contains(label, "{")
+	if label != "/" && !isGlob {
+		labels = append(labels, "/"+label) // a pattern keeps its first slash
+	}
+	if host, slug, ok := strings.Cut(label, "/"); ok && strings.Contains(host, ".") {
+		labels = append(labels, rules.CanonicalHost(host)+"/"+slug)
+	}
+	for _, label := range labels {
+		labels = append(labels, norm.NFC.String(label))
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// linkLabel also takes a link as it is seen in a browser: /slug, or a whole URL.
+func linkLabel(written string) string {
+	if query := strings.Index(written, "?"); query >= 0 && !strings.Contains(written[:query], "{") {
+		written = written[:query] // in a pattern, ? is a part of an expression
+	}
+	if _, rest, isURL := strings.Cut(written, "://"); isURL {
+		host, slug, _ := strings.Cut(rest, "/")
+		if decoded, err := url.PathUnescape(slug); err == nil {
+			slug = decoded
+		}
+		return rules.Label(rules.CanonicalHost(host), slug)
+	}
+	if written == "/" {
+		return written
+	}
+	return strings.TrimPrefix(written, "/")
+}
 
 // linkFilter holds the links of a Query.
 type linkFilter struct {

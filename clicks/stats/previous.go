@@ -9,7 +9,6 @@ import (
 // period counts the clicks of the time just before the one that was asked for. Its zero value has none.
 type period struct {
 	since, until time.Time
-	first        int64
 	total        entry
 }
 
@@ -22,13 +21,6 @@ func periodBefore(q *Query) period {
 }
 
 func (p *period) has(at int64) bool { return at < p.until.Unix() && at >= p.since.Unix() }
-
-func (p *period) addClicks(clicks, first int64) {
-	if p.total.clicks == 0 || first < p.first {
-		p.first = first
-	}
-	p.total.clicks += clicks
-}
 
 // Previous is the period before the report's, of the same length.
 type Previous struct {
@@ -53,7 +45,7 @@ func (p *period) report(t *tally) *Previous {
 		Total: row.Clicks, Visitors: row.Visitors, Estimated: row.Estimated, Outcome: row.Outcome,
 	}
 	if row.Clicks > 0 {
-		previous.First = time.Unix(p.first, 0).In(zone)
+		previous.First = time.Unix(p.total.first, 0).In(zone)
 	}
 	return previous
 }

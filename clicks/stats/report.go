@@ -38,6 +38,8 @@ type Report struct {
 	// too many visitors to hold at the usual precision.
 	VisitorsMargin map[string]float64 `json:"visitors_margin,omitempty"`
 	By             map[string][]Row   `json:"by,omitempty"`
+	// Answers is set by CountAnswers.
+	Answers []Answer `json:"-"`
 
 	query *Query
 }
@@ -80,7 +82,7 @@ func (t *tally) report() *Report {
 		query:          q,
 	}
 	if r.Total > 0 {
-		r.First = time.Unix(t.first, 0).In(q.Zone)
+		r.First = time.Unix(t.total.first, 0).In(q.Zone)
 		r.Last = time.Unix(t.total.last, 0).In(q.Zone)
 	}
 	if q.Conversions != nil {
@@ -100,6 +102,8 @@ func (t *tally) addBreakdown(r *Report, table *table) {
 	case byTime:
 		r.Interval = table.interval
 		r.By[byTime] = t.series(table)
+	case byAnswer:
+		r.Answers = answersOf(table)
 	case byVariant:
 		r.By[byVariant] = []Row{}
 		splits := t.splits(table)

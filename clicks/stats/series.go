@@ -94,7 +94,7 @@ func (t *tally) series(chart *table) []Row {
 	if chart.interval == hour {
 		step = slotSeconds
 	}
-	first, last := q.span(t.first, t.total.last)
+	first, last := q.span(t.total.first, t.total.last)
 	for at := first; at < last+step; at += step {
 		if name := nameAt(min(at, last)); len(rows) == 0 || rows[len(rows)-1].Value != name {
 			rows = append(rows, t.row(name, chart.entry(name), t.total.clicks))

@@ -9,7 +9,7 @@ import (
 )
 
 // entryBytes is about what an entry costs beside its value and its visitors.
-const entryBytes = 154
+const entryBytes = 162
 
 // table counts the values of one dimension.
 type table struct {
@@ -29,10 +29,11 @@ type table struct {
 
 // entry counts the clicks with one value.
 type entry struct {
-	clicks, refused, last int64
-	weights               weights
-	visitors              visitors
-	converted             *converted // nil if none did
+	clicks, refused int64
+	first, last     int64
+	weights         weights
+	visitors        visitors
+	converted       *converted // nil if none did
 }
 
 // weights are those that a variant had over some clicks.
@@ -93,10 +94,12 @@ func (t *table) entry(value string) *entry {
 }
 
 // addClicks takes them in any order. Of the weights in the last second, the highest counts as the last.
-func (e *entry) addClicks(clicks, last int64, w weights) {
+func (e *entry) addClicks(clicks, first, last int64, w weights) {
 	if e.clicks == 0 {
 		e.weights = w
+		e.first = first
 	}
+	e.first = min(e.first, first)
 	e.clicks += clicks
 	e.weights.lowest = min(e.weights.lowest, w.lowest)
 	e.weights.highest = max(e.weights.highest, w.highest)

@@ -22,7 +22,6 @@ type tally struct {
 	total                             entry
 	repeats, botsLeftOut              int64
 	previous                          period
-	first                             int64
 	tables                            []*table
 	allowedBytes, allowedVisitorBytes int
 	// found has the ids of the conversions whose click was seen, and whether that click was counted.
@@ -51,7 +50,7 @@ func newTally(q *Query, links *linkFilter) *tally {
 
 // selects checks the filters for links and tags.
 func (t *tally) selects(c *click) bool {
-	return (len(t.query.Tags) == 0 || t.query.hasTag(c.Tags.List())) && t.links.matches(c.Domain, c.Slug)
+	return (len(t.query.Tags) == 0 || t.query.hasTag(c.Tags)) && t.links.matches(c.Domain, c.Slug)
 }
 
 func (t *tally) leavesOut(c *click) bool { return c.Bot && !t.query.IncludeBots }
@@ -59,7 +58,7 @@ func (t *tally) leavesOut(c *click) bool { return c.Bot && !t.query.IncludeBots 
 func (t *tally) addClick(c *click) {
 	at := c.Time.Unix()
 	if t.previous.has(at) && !t.leavesOut(c) && t.selects(c) {
-		t.previous.addClicks(1, at)
+		t.previous.total.addClicks(1, at, at, weights{})
 		t.previous.total.visitors.add(c.visitor, finest)
 	}
 	if !t.query.inWindow(at) || !t.selects(c) {
@@ -73,7 +72,7 @@ func (t *tally) addClick(c *click) {
 	if c.Status >= http.StatusBadRequest {
 		refused = 1
 	}
-	t.addTotal(1, at, at)
+	t.total.addClicks(1, at, at, weights{})
 	t.total.visitors.add(c.visitor, finest)
 	t.total.refused += refused
 	if c.repeat {
@@ -83,7 +82,7 @@ func (t *tally) addClick(c *click) {
 	for _, table := range t.tables {
 		table.eachValue(c, func(value string) {
 			e := table.entry(value)
-			e.addClicks(1, at, weights{c.Weight, c.Weight, c.Weight})
+			e.addClicks(1, at, at, weights{c.Weight, c.Weight, c.Weight})
 			e.refused += refused
 			before := e.visitors.bytes()
 			e.visitors.add(c.visitor, table.precision)
@@ -93,16 +92,9 @@ func (t *tally) addClick(c *click) {
 	t.keepWithinBounds()
 }
 
-func (t *tally) addTotal(clicks, first, last int64) {
-	if t.total.clicks == 0 || first < t.first {
-		t.first = first
-	}
-	t.total.addClicks(clicks, last, weights{})
-}
-
 // dropFineIntervals removes the chart's tables that the span of the clicks has outgrown.
 func (t *tally) dropFineIntervals() {
-	suited := t.query.chooseInterval(t.first, t.total.last)
+	suited := t.query.chooseInterval(t.total.first, t.total.last)
 	finestChart := slices.IndexFunc(t.tables, isChart)
 	if finestChart >= 0 && t.tables[finestChart].interval != suited {
 		end := slices.IndexFunc(t.tables, func(table *table) bool { return table.interval == suited })

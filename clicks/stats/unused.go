@@ -3,6 +3,7 @@ package stats
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,11 +11,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/plan"
-	"github.com/turnout-edge/turnout/rules/visitor/sitefile"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // Unused is the links that had no click.
@@ -70,15 +70,15 @@ func FindUnused(set *linkfile.Set, q Query, countClicks func(*Query) (*Report, e
 // recordsClicks is false for a link that can be in daily use and have no click, such as robots.txt.
 func recordsClicks(link *rules.Link) bool {
 	isFixedPage := func(o plan.Outcome) bool { return o.Body != 0 && o.Status == http.StatusOK }
-	p := plan.Of(link)
-	return !sitefile.Is(link.Slug()) && !isFixedPage(p.Default) && !slices.ContainsFunc(p.Rules, isFixedPage)
+	p := link.Plan()
+	return !visitor.IsSiteFile(link.Slug()) && !isFixedPage(p.Default) && !slices.ContainsFunc(p.Rules, isFixedPage)
 }
 
-func linkTags(link *rules.Link) []string {
-	if tags := plan.Of(link).Tags; tags != 0 {
-		return clicks.Tags(link.Destination(tags.Plus(0))).List()
+func linkTags(link *rules.Link) (tags []string) {
+	if text := link.Plan().Tags; text != 0 {
+		_ = json.Unmarshal([]byte(link.Destination(text.Plus(0))), &tags) // the compiler wrote it
 	}
-	return nil
+	return tags
 }
 
 // WriteText prints a line for each link, and what they were looked for in.

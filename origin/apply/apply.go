@@ -11,9 +11,8 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/base/massdelete"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
-	"github.com/turnout-edge/turnout/origin/client"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/report"
@@ -133,7 +132,7 @@ func (a *applying) plan(ctx context.Context) (shown *plan, err error) {
 	for i, entry := range entries {
 		id := api.ID{Domain: entry.Link.Domain(), Slug: entry.Link.Slug()}
 		a.links[id] = entry
-		request.Links[i] = api.Wanted{ID: id, Pattern: id.IsPattern(), Digest: stored.Digest(entry.JSON)}
+		request.Links[i] = api.Wanted{ID: id, Pattern: id.IsPattern(), Digest: origin.Digest(entry.JSON)}
 	}
 	if a.planned, err = a.Origin.Plan(ctx, request); err != nil {
 		return nil, err
@@ -195,7 +194,7 @@ func (a *applying) describe(kept int) *plan {
 		shown.steps[i] = step{id: s.ID, action: s.Action, from: s.Owner, to: a.Owner}
 		if s.Mark != nil {
 			shown.steps[i].editedBy = s.Mark.Author
-		} else if s.Action == api.Adopt && s.Digest != stored.Digest(a.links[s.ID].JSON) {
+		} else if s.Action == api.Adopt && s.Digest != origin.Digest(a.links[s.ID].JSON) {
 			shown.steps[i].editedBy = s.EditedBy
 		}
 	}
@@ -238,7 +237,7 @@ func (a *applying) settle(ctx context.Context) error {
 }
 
 func (a *applying) send(ctx context.Context) (api.Written, error) {
-	batch := client.Batch{Write: a.Write, Owner: a.Owner, Adopt: a.Adopt, Verbatim: true}
+	batch := api.Batch{Write: a.Write, Owner: a.Owner, Adopt: a.Adopt, Verbatim: true}
 	if a.Prune {
 		batch.Base = &a.planned.Revision
 	}

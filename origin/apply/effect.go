@@ -8,7 +8,6 @@ import (
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/diff"
 	"github.com/turnout-edge/turnout/rules/report"
@@ -56,7 +55,7 @@ func (j *Job) printEffect(ctx context.Context, changed []changedLink, paths []st
 
 // compile returns a stored link, or says why the effect is unknown and returns nil.
 func (j *Job) compile(id api.ID, spec []byte) *rules.Link {
-	link, err := stored.Compile(j.Compiler, id.Domain, origin.Stored{Slug: id.Slug, Spec: spec})
+	link, err := origin.Stored{Slug: id.Slug, Spec: spec}.Compile(j.Compiler, id.Domain)
 	if err != nil {
 		fmt.Fprintf(j.Out,
 			"\nThe effect on visitors is unknown, because the stored link %s does not compile here: %v\n\n", id, err)

@@ -21,7 +21,7 @@ import (
 type Job struct {
 	Origin   *client.Client
 	Compiler *rules.Compiler
-	client.Write
+	api.Write
 	// Ask puts a question to the user, and reports a yes. It is nil if nobody is to be asked.
 	Ask func(question string) bool
 	// Out takes the plan and the result; Progress, how much of a large apply has been sent.

@@ -8,19 +8,18 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/massdelete"
 	"github.com/turnout-edge/turnout/origin/api"
-	"github.com/turnout-edge/turnout/origin/client"
 )
 
 // Revert undoes a revision, and returns the revision that has the result.
 func (j *Job) Revert(ctx context.Context, revision int64) (int64, error) {
-	return j.rollBack(ctx, "Reverted", func(settings client.Rollback) (api.Written, error) {
+	return j.rollBack(ctx, "Reverted", func(settings api.Rollback) (api.Written, error) {
 		return j.Origin.Revert(ctx, revision, settings)
 	})
 }
 
 // Restore makes the origin hold exactly what a backup holds, and returns the revision that has it.
 func (j *Job) Restore(ctx context.Context, backup []byte) (int64, error) {
-	return j.rollBack(ctx, "Restored", func(settings client.Rollback) (api.Written, error) {
+	return j.rollBack(ctx, "Restored", func(settings api.Rollback) (api.Written, error) {
 		return j.Origin.Restore(ctx, backup, settings)
 	})
 }
@@ -30,9 +29,9 @@ func (j *Job) Restore(ctx context.Context, backup []byte) (int64, error) {
 func (j *Job) rollBack(
 	ctx context.Context,
 	verb string,
-	send func(client.Rollback) (api.Written, error),
+	send func(api.Rollback) (api.Written, error),
 ) (int64, error) {
-	settings := client.Rollback{Write: j.Write, Specs: j.DryRun}
+	settings := api.Rollback{Write: j.Write, Specs: j.DryRun}
 	if j.Ask != nil {
 		trial := settings
 		trial.DryRun = true

@@ -22,15 +22,7 @@ const (
 	listPage       = "2000"
 )
 
-// Write is the settings that every write takes.
-type Write struct {
-	Message       string
-	DryRun, Force bool
-	// MaxDeletes is the most links that may go. If it is nil, only a mass delete is refused.
-	MaxDeletes *int
-}
-
-func (w Write) query() url.Values {
+func writeQuery(w api.Write) url.Values {
 	query := url.Values{
 		"dry_run": {strconv.FormatBool(w.DryRun)}, "force": {strconv.FormatBool(w.Force)}, "message": {w.Message},
 	}
@@ -49,20 +41,9 @@ func (c *Client) Plan(ctx context.Context, wanted api.PlanRequest) (api.Plan, er
 	return send[api.Plan](ctx, c, request{http.MethodPost, "/v1/plan", bytes.NewReader(body), planTimeout})
 }
 
-// Batch is the settings of an apply.
-type Batch struct {
-	Write
-	Owner string
-	Adopt bool
-	// Base, if set, has the apply refused if another changed the owner's links after that revision.
-	Base *int64
-	// Verbatim says that each link is exactly what its Spec marshals to.
-	Verbatim bool
-}
-
 // Apply commits the operations as one revision, or none of them. The origin
 // checks them as they are sent, so reading the sequence is a measure of progress.
-func (c *Client) Apply(ctx context.Context, batch Batch, operations iter.Seq[api.Operation]) (api.Written, error) {
+func (c *Client) Apply(ctx context.Context, batch api.Batch, operations iter.Seq[api.Operation]) (api.Written, error) {
 	body, pipe := io.Pipe()
 	sent := make(chan struct{})
 	go func() {
@@ -77,9 +58,12 @@ func (c *Client) Apply(ctx context.Context, batch Batch, operations iter.Seq[api
 		}
 		pipe.CloseWithError(buffered.Flush())
 	}()
-	query := batch.query()
+	query := writeQuery(batch.Write)
 	query.Set("owner", batch.Owner)
 	query.Set("adopt", strconv.FormatBool(batch.Adopt))
+	if batch.Overwrite {
+		query.Set("overwrite", "true")
+	}
 	if batch.Base != nil {
 		query.Set("base", strconv.FormatInt(*batch.Base, 10))
 	}
@@ -123,4 +107,10 @@ func (c *Client) Links(ctx context.Context, filter url.Values) iter.Seq2[api.Lin
 
 func get(path string, query url.Values) request {
 	return request{http.MethodGet, path + "?" + query.Encode(), nil, requestTimeout}
+}
+
+// Head returns the origin's newest revision.
+func (c *Client) Head(ctx context.Context) (int64, error) {
+	status, err := send[api.Status](ctx, c, get("/v1/status", nil))
+	return status.Revision, err
 }

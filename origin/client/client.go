@@ -27,7 +27,7 @@ type Config struct {
 	// Silence is how long a call of the HTTP API waits for an origin that answers nothing.
 	Silence time.Duration
 	// Abilities is what a POP understands, which it reports with each poll of the feed.
-	Abilities []string
+	Abilities origin.Abilities
 }
 
 // Client is safe for concurrent use.
@@ -77,7 +77,7 @@ func New(config Config) (*Client, error) {
 	forGRPC.Protocols.SetUnencryptedHTTP2(true)
 	c := &Client{
 		base: strings.TrimSuffix(config.URL, "/"), token: config.Token, silence: config.Silence,
-		abilities: strings.Join(config.Abilities, " "),
+		abilities: config.Abilities.String(),
 		api:       &http.Client{Transport: forAPI}, grpc: &http.Client{Transport: forGRPC},
 	}
 	c.getLink = connect.NewClient[pb.Key, pb.Snapshot](c.grpc, c.base+pb.GetLinkProcedure, connect.WithGRPC())
@@ -100,9 +100,7 @@ func (c *Client) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, 
 // Changes implements origin.Feed.
 func (c *Client) Changes(ctx context.Context, poll origin.Poll) (origin.Page, error) {
 	request := connect.NewRequest(pb.FromPoll(poll))
-	if c.abilities != "" {
-		request.Header().Set(pb.AbilitiesHeader, c.abilities)
-	}
+	request.Header().Set(pb.AbilitiesHeader, c.abilities)
 	page, err := call(ctx, c.token, c.changes, request)
 	return page.Native(), err
 }

@@ -38,15 +38,8 @@ func (c *Client) Revisions(ctx context.Context, link *api.ID, limit int) (found 
 	}
 }
 
-// Rollback is the settings of a revert or a restore, which the origin plans itself.
-type Rollback struct {
-	Write
-	// Specs asks for each changed link's versions in the answer.
-	Specs bool
-}
-
-func (r Rollback) post(path string, body io.Reader) request {
-	query := r.query()
+func rollback(r api.Rollback, path string, body io.Reader) request {
+	query := writeQuery(r.Write)
 	if r.Specs {
 		query.Set("specs", "true")
 	}
@@ -54,13 +47,13 @@ func (r Rollback) post(path string, body io.Reader) request {
 }
 
 // Revert undoes a revision.
-func (c *Client) Revert(ctx context.Context, revision int64, settings Rollback) (api.Written, error) {
-	return send[api.Written](ctx, c, settings.post(fmt.Sprintf("/v1/revisions/%d/revert", revision), nil))
+func (c *Client) Revert(ctx context.Context, revision int64, settings api.Rollback) (api.Written, error) {
+	return send[api.Written](ctx, c, rollback(settings, fmt.Sprintf("/v1/revisions/%d/revert", revision), nil))
 }
 
 // Restore makes the origin hold exactly what a backup holds.
-func (c *Client) Restore(ctx context.Context, backup []byte, settings Rollback) (api.Written, error) {
-	return send[api.Written](ctx, c, settings.post("/v1/restore", bytes.NewReader(backup)))
+func (c *Client) Restore(ctx context.Context, backup []byte, settings api.Rollback) (api.Written, error) {
+	return send[api.Written](ctx, c, rollback(settings, "/v1/restore", bytes.NewReader(backup)))
 }
 
 // Backup hands read the lines of a backup. The filter is the query of GET /v1/backup.

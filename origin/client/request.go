@@ -41,8 +41,7 @@ func (c *Client) stream(ctx context.Context, r request, read func(io.Reader) err
 	}
 	refused := &api.Error{Status: response.StatusCode}
 	if json.NewDecoder(response.Body).Decode(refused) != nil || refused.Message == "" {
-		refused.Message = fmt.Sprintf("%s answered %s; is it an origin's --listen address? If so, it may need an upgrade",
-			c.base, response.Status)
+		refused.Message = fmt.Sprintf("%s answered %s; is it an origin's --listen address?", c.base, response.Status)
 	}
 	return refused
 }

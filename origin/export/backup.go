@@ -1,6 +1,4 @@
-// Package backup saves and opens backup files. The origin writes their lines and
-// checks them at a restore; api.BackupLine is the format.
-package backup
+package export
 
 import (
 	"bufio"
@@ -25,9 +23,9 @@ const (
 	headBytes = 1024
 )
 
-// Copy copies a backup from the origin, and returns the number of its links. It
+// CopyBackup copies a backup from the origin, and returns the number of its links. It
 // fails unless the backup arrives whole.
-func Copy(w io.Writer, from io.Reader) (int, error) {
+func CopyBackup(w io.Writer, from io.Reader) (int, error) {
 	lines := bufio.NewScanner(io.TeeReader(from, w))
 	lines.Buffer(make([]byte, 64<<10), maxBytes-1)
 	var last []byte
@@ -44,17 +42,17 @@ func Copy(w io.Writer, from io.Reader) (int, error) {
 	return line.End.Links, nil
 }
 
-// Save is Copy to a file. An older backup there is replaced only by a whole
+// SaveBackup is CopyBackup to a file. An older backup there is replaced only by a whole
 // one, and any other file is left alone. Unless forced, an empty backup does not replace one with links.
-func Save(path string, from io.Reader, force bool) (int, error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !Is(path)) {
+func SaveBackup(path string, from io.Reader, force bool) (int, error) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !IsBackup(path)) {
 		return 0, fmt.Errorf("%s exists and is not a backup, so it is left as it is; name a new file", path)
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
-	links, err := Copy(file, from)
+	links, err := CopyBackup(file, from)
 	if err == nil && links == 0 && !force && hasLinks(path) {
 		err = fmt.Errorf("the origin has no links, and %s has some, so it is left as it is; "+
 			"check the origin's --db, or give --force", path)
@@ -84,9 +82,9 @@ func hasLinks(path string) bool {
 	return lines.Decode(&header) != nil || lines.Decode(&second) != nil || second.Link != nil // a damaged one may
 }
 
-// Read returns a backup as UTF-8, which a shell on Windows may have saved as UTF-16.
+// ReadBackup returns a backup as UTF-8, which a shell on Windows may have saved as UTF-16.
 // name is for messages.
-func Read(name string, from io.Reader) ([]byte, error) {
+func ReadBackup(name string, from io.Reader) ([]byte, error) {
 	tooLarge := fmt.Errorf("%s: a backup is less than 2 GiB; back up one --domain at a time", name)
 	if file, ok := from.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Size() >= maxBytes {
@@ -104,8 +102,8 @@ func Read(name string, from io.Reader) ([]byte, error) {
 	return data, err
 }
 
-// Is reports whether a path is a plain file that begins as a backup does.
-func Is(path string) bool {
+// IsBackup reports whether a path is a plain file that begins as a backup does.
+func IsBackup(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}

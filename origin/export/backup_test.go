@@ -1,4 +1,4 @@
-package backup_test
+package export_test
 
 import (
 	"os"
@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/turnout-edge/turnout/origin/backup"
+	"github.com/turnout-edge/turnout/origin/export"
 )
 
 const whole = `{"turnout_backup":{"format":1,"revision":3,"time":"2027-01-02T03:04:05Z"}}
@@ -20,12 +20,12 @@ func TestOnlyAWholeBackupReplacesAnOlderOne(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "links.backup")
 	for range 2 {
-		if links, err := backup.Save(path, strings.NewReader(whole), false); links != 1 || err != nil {
+		if links, err := export.SaveBackup(path, strings.NewReader(whole), false); links != 1 || err != nil {
 			t.Fatalf("got %d links and %v", links, err)
 		}
 	}
 	for _, length := range []int{0, 10, strings.Index(whole, `{"end"`), len(whole) - 2} {
-		if _, err := backup.Save(path, strings.NewReader(whole[:length]), false); err == nil {
+		if _, err := export.SaveBackup(path, strings.NewReader(whole[:length]), false); err == nil {
 			t.Errorf("the first %d bytes were taken for a backup", length)
 		}
 	}
@@ -40,21 +40,21 @@ func TestSaveLeavesAnotherFileAlone(t *testing.T) {
 	if err := os.WriteFile(path, []byte("links: {a: /a}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err := backup.Save(path, strings.NewReader(whole), false)
+	_, err := export.SaveBackup(path, strings.NewReader(whole), false)
 	if kept, _ := os.ReadFile(path); err == nil || string(kept) != "links: {a: /a}" {
 		t.Errorf("got %v, and the file is %q", err, kept)
 	}
 }
 
-func TestRead(t *testing.T) {
+func TestReadBackup(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(whole)
 	for _, saved := range []string{whole, "\uFEFF" + whole, utf16} {
-		if got, err := backup.Read("b", strings.NewReader(saved)); string(got) != whole || err != nil {
+		if got, err := export.ReadBackup("b", strings.NewReader(saved)); string(got) != whole || err != nil {
 			t.Errorf("got %q and %v", got, err)
 		}
 	}
 	for _, foreign := range []string{"", "links: {a: /a}\n", "\x1f\x8b\x08"} {
-		if _, err := backup.Read("b", strings.NewReader(foreign)); err == nil {
+		if _, err := export.ReadBackup("b", strings.NewReader(foreign)); err == nil {
 			t.Errorf("%q was taken for a backup", foreign)
 		}
 	}

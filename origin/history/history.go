@@ -13,7 +13,6 @@ import (
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/diff"
 	"github.com/turnout-edge/turnout/rules/pattern"
@@ -29,9 +28,9 @@ type Reader struct {
 }
 
 // All returns the revisions of every link.
-func (r Reader) All(ctx context.Context) (report.Log, error) {
+func (r Reader) All(ctx context.Context) (Log, error) {
 	revisions, more, err := r.Origin.Revisions(ctx, nil, r.Limit)
-	log := report.Log{More: more, Revisions: make([]report.Revision, len(revisions))}
+	log := Log{More: more, Revisions: make([]Revision, len(revisions))}
 	for i, revision := range revisions {
 		log.Revisions[i].Revision = revision
 	}
@@ -40,7 +39,7 @@ func (r Reader) All(ctx context.Context) (report.Log, error) {
 
 // Of returns the revisions of a link, each with who it sent elsewhere. The link is
 // the first of the candidates that has any.
-func (r Reader) Of(ctx context.Context, candidates []api.ID) (report.Log, error) {
+func (r Reader) Of(ctx context.Context, candidates []api.ID) (Log, error) {
 	var forbidden error
 	for _, id := range candidates {
 		revisions, more, err := r.Origin.Revisions(ctx, &id, r.Limit)
@@ -49,13 +48,13 @@ func (r Reader) Of(ctx context.Context, candidates []api.ID) (report.Log, error)
 			continue
 		}
 		if err != nil {
-			return report.Log{}, err
+			return Log{}, err
 		}
 		if len(revisions) > 0 {
-			return r.withEffects(report.Log{Link: &id, More: more}, revisions, r.behind(ctx, id)), nil
+			return r.withEffects(Log{Link: &id, More: more}, revisions, r.behind(ctx, id)), nil
 		}
 	}
-	return report.Log{}, errors.Join(fmt.Errorf("the origin keeps no revision of %s; "+
+	return Log{}, errors.Join(fmt.Errorf("the origin keeps no revision of %s; "+
 		"give the link's own slug, not an alias, and HOST/SLUG if it has a domain", candidates[0]), forbidden)
 }
 
@@ -116,9 +115,9 @@ func versionAt(revisions []api.Revision, number int64) (version *api.Version) {
 	return version
 }
 
-func (r Reader) withEffects(log report.Log, revisions, behind []api.Revision) report.Log {
+func (r Reader) withEffects(log Log, revisions, behind []api.Revision) Log {
 	for _, revision := range revisions {
-		entry := report.Revision{Revision: revision}
+		entry := Revision{Revision: revision}
 		if len(revision.Changes) == 1 {
 			change := revision.Changes[0]
 			// Where a domain has no link of its own, the one for any host answers there.
@@ -140,6 +139,6 @@ func (r Reader) compile(id api.ID, version *api.Version) ([]*rules.Link, error) 
 	if version == nil {
 		return nil, nil
 	}
-	link, err := stored.Compile(r.Compiler, id.Domain, origin.Stored{Slug: id.Slug, Spec: version.Link})
+	link, err := origin.Stored{Slug: id.Slug, Spec: version.Link}.Compile(r.Compiler, id.Domain)
 	return []*rules.Link{link}, err
 }

@@ -1,4 +1,4 @@
-package report
+package history
 
 import (
 	"bufio"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/rules/report"
 )
 
 // Log is some revisions, newest first.
@@ -21,15 +22,15 @@ type Log struct {
 // Revision is a revision and, in one link's log, its effect on visitors.
 type Revision struct {
 	api.Revision
-	Effect *Diff `json:"effect,omitempty"`
+	Effect *report.Diff `json:"effect,omitempty"`
 	// Unknown says why there is no Effect.
 	Unknown string `json:"effect_unknown,omitempty"`
 }
 
 // Write prints the log as Text or JSON.
 func (l Log) Write(w io.Writer, format string) error {
-	if format == JSON {
-		return WriteJSON(w, l)
+	if format == report.JSON {
+		return report.WriteJSON(w, l)
 	}
 	out := bufio.NewWriter(w)
 	for i := range l.Revisions {
@@ -37,7 +38,7 @@ func (l Log) Write(w io.Writer, format string) error {
 			fmt.Fprintln(out)
 		}
 		for _, line := range l.lines(&l.Revisions[i]) {
-			fmt.Fprintln(out, visible(line))
+			fmt.Fprintln(out, report.Visible(line))
 		}
 	}
 	if len(l.Revisions) == 0 {
@@ -74,9 +75,9 @@ func (l Log) lines(r *Revision) []string {
 	case r.Unknown != "":
 		lines = append(lines, "    the effect on visitors is unknown, because "+r.Unknown)
 	case r.Effect != nil && r.Effect.Equal():
-		lines = append(lines, "    "+r.Effect.summary())
+		lines = append(lines, "    "+r.Effect.Summary())
 	case r.Effect != nil:
-		for _, line := range r.Effect.linesWithoutCommands(l.Link.String()) {
+		for _, line := range r.Effect.LinesWithoutCommands(l.Link.String()) {
 			lines = append(lines, "  "+line)
 		}
 	}
@@ -93,34 +94,4 @@ func changeLine(c api.Change) string {
 		return fmt.Sprintf("~ %s (from the owner %q to %q)", c.ID, c.Before.Owner, c.After.Owner)
 	}
 	return fmt.Sprintf("~ %s", c.ID)
-}
-
-// WriteWithoutCommands prints the result as Text, for links that are in no file
-// that turnout eval could read.
-func (d Diff) WriteWithoutCommands(w io.Writer) error {
-	out := bufio.NewWriter(w)
-	for _, line := range append(d.linesWithoutCommands(""), d.summary()) {
-		fmt.Fprintln(out, visible(line))
-	}
-	return out.Flush()
-}
-
-// linesWithoutCommands puts each link's name above its differences, unless it is the heading already.
-func (d Diff) linesWithoutCommands(heading string) (lines []string) {
-	add := func(link, line string) {
-		if link != heading {
-			heading = link
-			lines = append(lines, link)
-		}
-		lines = append(lines, "  "+line)
-	}
-	for i := range d.Differences {
-		difference := &d.Differences[i]
-		before, after := answers(difference)
-		add(difference.Link, difference.Who+": was "+before+", now "+after+remarks(difference))
-	}
-	for _, doubt := range d.Unproven {
-		add(doubt.Link, "cannot prove that it is the same: "+doubt.Reason)
-	}
-	return lines
 }

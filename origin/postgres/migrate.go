@@ -17,7 +17,6 @@ import (
 var migrations embed.FS
 
 // migrationLock is the advisory lock under which one origin migrates at a time.
-// It is not the first release's ("turnout"), which a pooler's connection may still hold.
 const migrationLock = 0x7475726e6f757432 // "turnout2"
 
 // migrate brings the tables up to date, while a transaction on lock keeps other origins out.

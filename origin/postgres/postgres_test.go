@@ -13,7 +13,6 @@ import (
 	"github.com/turnout-edge/turnout/internal/testkit/storetest"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -56,7 +55,7 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 		if len(snapshot.Links) != 1 || snapshot.Links[0].Slug != "App" || len(storetest.Follow(t, s, "", 0).Domains) != 1 {
 			t.Fatalf("%s: got %+v", dump.Name(), snapshot)
 		}
-		if _, err := stored.Compile(stdvars.Compiler(), "go.example.com", snapshot.Links[0]); err != nil {
+		if _, err := snapshot.Links[0].Compile(stdvars.Compiler(), "go.example.com"); err != nil {
 			t.Errorf("%s: %v", dump.Name(), err)
 		}
 		if dump.Name() == "schema-3.sql" {

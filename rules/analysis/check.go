@@ -33,7 +33,7 @@ func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
 	}
 	reported := map[fault]bool{} // links that share an anchor share its faults
 	for _, entry := range set.Entries {
-		p := plan.Of(entry.Link)
+		p := entry.Link.Plan()
 		if p.Disabled {
 			continue
 		}

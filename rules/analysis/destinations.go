@@ -13,13 +13,12 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
 	"github.com/turnout-edge/turnout/rules/location"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // destinationMistakes finds destinations that work, but not as their author meant.
 func destinationMistakes(link *rules.Link) (findings []finding) {
-	p := plan.Of(link)
-	for outcome := range audience.Outcomes(p) {
+	p := link.Plan()
+	for outcome := range p.Outcomes() {
 		for i := range outcome.Choices {
 			choice := &outcome.Choices[i]
 			to := link.Destination(choice)
@@ -81,7 +80,7 @@ func isAppURL(to string) bool {
 
 // appWithoutFallback warns if a visitor on a desktop is redirected to an app's URL.
 func (c *checker) appWithoutFallback(link *rules.Link) []finding {
-	if !slices.ContainsFunc(audience.Destinations(link), isAppURL) {
+	if !slices.ContainsFunc(link.Destinations(), isAppURL) {
 		return nil
 	}
 	path, ok := c.solver.PathTo(c.set.Table, link)
@@ -91,7 +90,7 @@ func (c *checker) appWithoutFallback(link *rules.Link) []finding {
 	desktop := audience.Visitor{Given: map[string]string{"now": c.now.Format(time.RFC3339)}, Headers: map[string]string{
 		"User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0",
 	}}
-	test := c.solver.Space(audience.Subject{Plan: plan.Of(link)}).AskPinned(desktop, link, path)
+	test := c.solver.Space(audience.Subject{Plan: link.Plan()}).AskPinned(desktop, link, path)
 	d, err := c.solver.Decide(c.set.Table, &test)
 	if err != nil || d.Link != link || d.Location == "" || !isAppURL(d.To) {
 		return nil

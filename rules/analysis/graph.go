@@ -135,7 +135,7 @@ func (g *graph) visit(at address, isStart bool) *stop {
 type wayOut struct{ written, filled string }
 
 func (g *graph) waysOut(hop rules.Candidate, path string) (ways []wayOut) {
-	for outcome := range audience.Outcomes(plan.Of(hop.Link)) {
+	for outcome := range hop.Link.Plan().Outcomes() {
 		for i := range outcome.Choices {
 			written := hop.Link.Destination(&outcome.Choices[i])
 			filled := g.solver.FillFromPath(written, func(hole location.Placeholder) string {

@@ -9,7 +9,6 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
 	"github.com/turnout-edge/turnout/rules/location"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 const (
@@ -30,7 +29,7 @@ func (c *checker) loops() map[*rules.Link][]finding {
 	for _, entry := range c.set.Entries {
 		link := entry.Link
 		leadsBack := func(to string) bool { _, own := follow(g.table, link.Domain(), to); return own }
-		if slices.ContainsFunc(audience.Destinations(link), leadsBack) {
+		if slices.ContainsFunc(link.Destinations(), leadsBack) {
 			for _, path := range c.startingPaths(link) {
 				g.visit(address{host: link.Domain(), path: path}, true)
 			}
@@ -129,7 +128,7 @@ func (l *loopSearch) confirm() bool {
 			if !slices.Contains(links, hop.Link) {
 				links = append(links, hop.Link)
 			}
-			chains[i] = append(chains[i], audience.Subject{Plan: plan.Of(hop.Link), Bucket: slices.Index(links, hop.Link)})
+			chains[i] = append(chains[i], audience.Subject{Plan: hop.Link.Plan(), Bucket: slices.Index(links, hop.Link)})
 		}
 		subjects, at = append(subjects, chains[i]...), e.to
 	}
@@ -218,9 +217,9 @@ func (l *loopSearch) goesRound(test rules.Test, links []*rules.Link) bool {
 }
 
 func fieldOf(d rules.Decision) string {
-	for outcome := range audience.Outcomes(plan.Of(d.Link)) {
+	for outcome := range d.Link.Plan().Outcomes() {
 		if outcome.Name == d.Rule {
-			return audience.Field(plan.Of(d.Link), outcome, nil)
+			return audience.Field(d.Link.Plan(), outcome, nil)
 		}
 	}
 	return ""

@@ -28,7 +28,7 @@ func isPermanent(status int) bool {
 }
 
 func hasPermanent(p *plan.Plan) bool {
-	for outcome := range audience.Outcomes(p) {
+	for outcome := range p.Outcomes() {
 		if isPermanent(outcome.Status) {
 			return true
 		}
@@ -37,7 +37,7 @@ func hasPermanent(p *plan.Plan) bool {
 }
 
 func (c *checker) permanentAnswers(s *audience.Space, link *rules.Link) (found []permanentAnswer) {
-	branches := s.Branches(audience.Subject{Plan: plan.Of(link)})
+	branches := s.Branches(audience.Subject{Plan: link.Plan()})
 	if s.GaveUp() {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (v *verdict) varyingPermanent(link *rules.Link) []finding {
 		if why := r.varies(link, v.solver); why != "" {
 			field, status := "status", r.permanent.Outcome.Status
 			if r.permanent.Outcome.When != nil {
-				field = audience.Field(plan.Of(link), r.permanent.Outcome, nil) + ".status"
+				field = audience.Field(link.Plan(), r.permanent.Outcome, nil) + ".status"
 			}
 			temporary := http.StatusFound
 			if status == http.StatusPermanentRedirect {

@@ -15,7 +15,7 @@ import (
 
 // examine finds the faults of a link's plan.
 func (c *checker) examine(link *rules.Link) *verdict {
-	p, v := plan.Of(link), &verdict{solver: c.solver}
+	p, v := link.Plan(), &verdict{solver: c.solver}
 	expired := !p.Expires.IsZero() && !c.now.Before(p.Expires)
 	if expired {
 		v.add("expires", "this link expired at %s, so only its expired answer is given; give it a plain to, or remove it",
@@ -58,7 +58,7 @@ type reach struct {
 func (r *reach) examineRules(v *verdict) {
 	r.open = audience.Everyone
 	left := r.open
-	for outcome := range audience.Outcomes(r.plan) {
+	for outcome := range r.plan.Outcomes() {
 		// A condition that may fail is taken not to, which can only leave more visitors.
 		matches, _ := r.Matching(r.plan, outcome)
 		if outcome == &r.plan.Pending || outcome == &r.plan.Expired {

@@ -12,7 +12,6 @@ import (
 	"github.com/turnout-edge/turnout/rules/internal/audience"
 	"github.com/turnout-edge/turnout/rules/internal/pathset"
 	"github.com/turnout-edge/turnout/rules/pattern"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // rival is a pattern, parsed.
@@ -34,7 +33,7 @@ func (c *checker) rivalries() map[*rules.Link][]finding {
 	found := map[*rules.Link][]finding{}
 	ranks := map[rank][]rival{}
 	for _, entry := range c.set.Entries {
-		link, p := entry.Link, plan.Of(entry.Link)
+		link, p := entry.Link, entry.Link.Plan()
 		if p.Disabled || !link.IsPattern() && (!p.ForwardPath || link.Slug() == rules.NotFoundSlug) {
 			continue
 		}

@@ -55,7 +55,7 @@ func (u *compilation) checkAllowed(root *ast.Node) {
 	// A walk does not show a node's parent, so a first walk notes where nodes stand.
 	callees := map[ast.Node]bool{}
 	afterIn := map[ast.Node]bool{}
-	ast.Walk(root, visitor(func(node *ast.Node) {
+	ast.Walk(root, nodeVisitor(func(node *ast.Node) {
 		switch n := (*node).(type) {
 		case *ast.CallNode:
 			callees[n.Callee] = true
@@ -63,7 +63,7 @@ func (u *compilation) checkAllowed(root *ast.Node) {
 			afterIn[n.Right] = n.Operator == "in"
 		}
 	}))
-	ast.Walk(root, visitor(func(node *ast.Node) {
+	ast.Walk(root, nodeVisitor(func(node *ast.Node) {
 		switch n := (*node).(type) {
 		case *ast.IdentifierNode:
 			u.checkName(node, n.Value, callees[n])

@@ -132,7 +132,7 @@ func (c *Compiler) compile(source string, scope Scope) (*Condition, []Error) {
 	if u.faults != nil {
 		return nil, u.faults
 	}
-	ast.Walk(&tree.Node, visitor(u.resolve))
+	ast.Walk(&tree.Node, nodeVisitor(u.resolve))
 	if u.faults != nil {
 		return nil, u.faults
 	}
@@ -177,6 +177,6 @@ func fromExpr(err error) []Error {
 	return []Error{{located.From, located.To, message}}
 }
 
-type visitor func(*ast.Node)
+type nodeVisitor func(*ast.Node)
 
-func (v visitor) Visit(node *ast.Node) { v(node) }
+func (v nodeVisitor) Visit(node *ast.Node) { v(node) }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/turnout-edge/turnout/rules/visitor/referrer"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // List is a named list's items. It never changes, so the sets made from it are
@@ -127,7 +127,7 @@ func (s *Set) HasDomain(host string) bool {
 // HasSource is HasDomain for a value that may be an App. The set may name the app or its site.
 func (s *Set) HasSource(v Value) bool {
 	if v == App(v.Text) {
-		return s.Has(Value{Text: v.Text}) || s.HasDomain(referrer.Site(v.Text))
+		return s.Has(Value{Text: v.Text}) || s.HasDomain(visitor.AppSite(v.Text))
 	}
 	return s.HasDomain(v.Text)
 }

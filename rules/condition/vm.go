@@ -21,7 +21,7 @@ func (u *compilation) opaque(node ast.Node) *Node {
 		u.fault(node, "%s", fromExpr(err)[0].Message)
 	}
 	n := &Node{Op: Opaque, Source: node.String()}
-	ast.Walk(&node, visitor(func(part *ast.Node) {
+	ast.Walk(&node, nodeVisitor(func(part *ast.Node) {
 		if operand, ok := u.operand(*part); ok && !slices.Contains(n.Reads, operand) {
 			n.Reads = append(n.Reads, operand)
 		}

@@ -55,7 +55,7 @@ func Measure(set *linkfile.Set, results []ruletest.Result, present time.Time) *R
 	m := &measure{set: set, solver: audience.NewSolver(set.Compiler, present)}
 	report := &Report{Percent: 100, Gaps: []Gap{}}
 	for _, entry := range set.Entries {
-		for _, b := range authored(plan.Of(entry.Link)) {
+		for _, b := range authored(entry.Link.Plan()) {
 			a := answer{link: entry.Link, rule: b.Outcome.Name}
 			if b.Choice != nil {
 				a.variant = b.Choice.Name
@@ -65,12 +65,12 @@ func Measure(set *linkfile.Set, results []ruletest.Result, present time.Time) *R
 				report.Reached++
 				continue
 			}
-			at := entry.Diagnose(audience.Field(plan.Of(entry.Link), b.Outcome, b.Choice), "").Position
+			at := entry.Diagnose(audience.Field(entry.Link.Plan(), b.Outcome, b.Choice), "").Position
 			gap := Gap{Position: at, Link: entry.Link.String(), Rule: a.rule, Variant: a.variant, What: b.String()}
 			m.offer(&gap, entry.Link, b)
 			report.Gaps = append(report.Gaps, gap)
 		}
-		for _, page := range pagesOnRequest(plan.Of(entry.Link)) {
+		for _, page := range pagesOnRequest(entry.Link.Plan()) {
 			report.Total++
 			if reached[answer{link: entry.Link, page: page.kind}] {
 				report.Reached++
@@ -90,7 +90,7 @@ func authored(p *plan.Plan) (answers []audience.Branch) {
 	if p.Disabled {
 		return nil
 	}
-	for outcome := range audience.Outcomes(p) {
+	for outcome := range p.Outcomes() {
 		if outcome.When != nil && len(outcome.Choices) == 0 || outcome.Body != 0 {
 			answers = append(answers, audience.Branch{Outcome: outcome})
 		}
@@ -114,7 +114,7 @@ type measure struct {
 }
 
 func (m *measure) offer(gap *Gap, link *rules.Link, wanted audience.Branch) {
-	if subject := (audience.Subject{Plan: plan.Of(link)}); subject.Plan != m.plan {
+	if subject := (audience.Subject{Plan: link.Plan()}); subject.Plan != m.plan {
 		m.plan, m.space = subject.Plan, m.solver.Space(subject)
 		m.branches = m.space.Branches(subject)
 		m.gaveUp = m.space.GaveUp()

@@ -35,7 +35,7 @@ func pagesOnRequest(p *plan.Plan) (pages []pageOnRequest) {
 func (m *measure) pageGap(entry *linkfile.Entry, page pageOnRequest) Gap {
 	link := entry.Link
 	gap := Gap{Position: entry.Diagnose(page.key, "").Position, Link: link.String(), Rule: page.key, What: page.what}
-	for _, b := range slices.Backward(authored(plan.Of(link))) {
+	for _, b := range slices.Backward(authored(link.Plan())) {
 		var other Gap
 		m.offer(&other, link, b)
 		if other.Test == nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/turnout-edge/turnout/rules/internal/audience"
 	"github.com/turnout-edge/turnout/rules/internal/pathset"
 	"github.com/turnout-edge/turnout/rules/pattern"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // atlas finds the names, of either side, whose paths may overlap some others.
@@ -59,12 +58,12 @@ func newAtlas(tables [2]*rules.Table) *atlas {
 		shapes: map[string]string{},
 		tables: tables, patterns: map[string]*pattern.Pattern{}, wide: map[string]*shelf{}, tails: map[int][]*pathset.Set{},
 	}
-	a.eachLink(func(link *rules.Link) { a.ranked = a.ranked || link.IsPattern() || plan.Of(link).Priority != 0 })
+	a.eachLink(func(link *rules.Link) { a.ranked = a.ranked || link.IsPattern() || link.Plan().Priority != 0 })
 	if !a.ranked {
 		return a
 	}
 	a.eachLink(func(link *rules.Link) {
-		if !link.IsPattern() && (!plan.Of(link).ForwardPath || link.Slug() == rules.NotFoundSlug) {
+		if !link.IsPattern() && (!link.Plan().ForwardPath || link.Slug() == rules.NotFoundSlug) {
 			return
 		}
 		if a.wide[link.Domain()] == nil {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // branchSets says who takes which branch on each side of a route. Routes share one if
@@ -29,7 +28,7 @@ func (d *differ) branchSetsOf(r *route) *branchSets {
 	for side, chain := range r.chains {
 		for i, hop := range chain {
 			bucket := slices.IndexFunc(links, func(other *rules.Link) bool { return sameName(other, hop.Link) })
-			key[side][i] = audience.Subject{Plan: plan.Of(hop.Link), Bucket: bucket}
+			key[side][i] = audience.Subject{Plan: hop.Link.Plan(), Bucket: bucket}
 		}
 		chains[side] = key[side][:len(chain)]
 	}

@@ -2,18 +2,28 @@ package diff
 
 import (
 	"cmp"
+	"iter"
 	"net/netip"
 	"slices"
-	"strings"
-	"unicode/utf8"
+	"time"
 
-	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
-	"github.com/turnout-edge/turnout/rules/plan"
-	"github.com/turnout-edge/turnout/rules/visitor/country"
 )
+
+// Click is what was recorded of a visit, and of the answer that it got.
+type Click struct {
+	Time                            time.Time
+	Domain, Slug, Rule, Variant, To string
+	Weight                          float64
+	Status                          int
+	Bot                             bool
+	// Network is that of the visitor's address, if it is known.
+	Network netip.Prefix
+	// Variables yields the text variables that were recorded whole, by name. It is called only if they matter.
+	Variables iter.Seq2[string, string]
+}
 
 // Tally counts recorded clicks by what the change would have done to them.
 type Tally struct {
@@ -37,7 +47,7 @@ type Clicks struct {
 
 // Replay judges the clicks that read gives to its argument, and sets r.Clicks.
 // read returns how many lines it skipped.
-func (r *Result) Replay(read func(visit func(*clicks.Event)) (skipped int, err error)) (err error) {
+func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) (err error) {
 	r.differ.rivalsSpent = 0
 	p := &replay{differ: r.differ, nearby: map[*rules.Link][]*route{}, trials: map[*rules.Link][]*trial{}}
 	for _, n := range p.touched {
@@ -51,7 +61,7 @@ func (r *Result) Replay(read func(visit func(*clicks.Event)) (skipped int, err e
 		}
 	}
 	c, byLink := &Clicks{Links: map[string]*Tally{}}, map[*rules.Link]*Tally{}
-	c.Skipped, err = read(func(e *clicks.Event) {
+	c.Skipped, err = read(func(e *Click) {
 		link := p.owner(was, name{e.Domain, e.Slug})
 		if link == nil {
 			c.add(either)
@@ -112,7 +122,7 @@ func (r *route) isUsual() bool {
 
 // losesToNoPattern reports whether all of a link's clicks came by a slug that no pattern can take.
 func (p *replay) losesToNoPattern(link *rules.Link) bool {
-	return !link.IsPattern() && !plan.Of(link).ForwardPath && link.Slug() != rules.NotFoundSlug &&
+	return !link.IsPattern() && !link.Plan().ForwardPath && link.Slug() != rules.NotFoundSlug &&
 		(link.Domain() != "" || len(p.hosts) == 1) && p.owner(now, name{link.Domain(), link.Slug()}) != nil
 }
 
@@ -163,7 +173,7 @@ func (p *replay) trialsOf(link *rules.Link) []*trial {
 	return trials
 }
 
-func (p *replay) judge(link *rules.Link, e *clicks.Event) fate {
+func (p *replay) judge(link *rules.Link, e *Click) fate {
 	if p.unsure && !p.losesToNoPattern(link) {
 		return either
 	}
@@ -207,31 +217,15 @@ func (t *trial) fate(among audience.Set, could func(audience.Set) bool) (f fate)
 	return f
 }
 
-// longestWhole is the longest text that a click surely did not cut short.
-const longestWhole = 256 - utf8.UTFMax
-
-func factsOf(link *rules.Link, e *clicks.Event) *audience.Facts {
+func factsOf(link *rules.Link, e *Click) *audience.Facts {
 	f := &audience.Facts{
-		Time:   e.Time,
-		Offer:  plan.Of(link).Languages,
-		Values: map[string]condition.Value{"bot": condition.Truth(e.Bot)},
+		Time:    e.Time,
+		Offer:   link.Plan().Languages,
+		Network: e.Network,
+		Values:  map[string]condition.Value{"bot": condition.Truth(e.Bot)},
 	}
-	for key, text := range map[string]string{
-		"country": e.Country, "device": e.Device, "os": e.OS, "browser": e.Browser,
-		"language": e.Language, "referrer": e.Referrer,
-		"pop": e.POP, "query.utm_source": e.UTMSource, "query.utm_medium": e.UTMMedium, "query.utm_campaign": e.UTMCampaign,
-	} {
-		if len(text) <= longestWhole && !strings.ContainsRune(text, utf8.RuneError) {
-			f.Values[key] = condition.Value{Text: text}
-		}
-	}
-	if e.Country != "" {
-		f.Values["continent"] = condition.Value{Text: country.Continent(e.Country)}
-	}
-	if addr, err := netip.ParseAddr(e.IP); err == nil && addr.Is4() {
-		f.Network = netip.PrefixFrom(addr, 24)
-	} else if err == nil {
-		f.Network = netip.PrefixFrom(addr, 48)
+	for name, text := range e.Variables {
+		f.Values[name] = condition.Value{Text: text}
 	}
 	return f
 }

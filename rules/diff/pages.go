@@ -34,7 +34,7 @@ func withoutDestination(link *rules.Link, outcome *plan.Outcome) response {
 }
 
 func (d *differ) pagesOf(route *route, hop rules.Candidate, outcome *plan.Outcome) pages {
-	p := pages{app: plan.Of(hop.Link).App}
+	p := pages{app: hop.Link.Plan().App}
 	p.card, _ = hop.Link.Card()
 	if outcome.Open != 0 {
 		p.open = d.fill(route, hop, hop.Link.Destination(outcome.Open.Plus(0)))

@@ -7,7 +7,6 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
 	"github.com/turnout-edge/turnout/rules/location"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // A pattern refuses a path whose captures would put a .. segment into one of its
@@ -65,18 +64,18 @@ func (d *differ) sameButForNames(a, b *rules.Link) bool {
 	if sameName(a, b) || !a.IsPattern() || !b.IsPattern() {
 		return sameLink(a, b)
 	}
-	for outcome := range audience.Outcomes(plan.Of(a)) {
+	for outcome := range a.Plan().Outcomes() {
 		if len(outcome.Choices) > 1 {
 			return false
 		}
 	}
 	shape := func(link *rules.Link) (shape []string) {
-		for _, to := range audience.Destinations(link) {
+		for _, to := range link.Destinations() {
 			shape = append(shape, d.withTerms(link, to))
 		}
 		return append(shape, d.atlas.shapes[link.Slug()], link.Domain(), link.PasswordHash())
 	}
-	return samePlan(plan.Of(a), plan.Of(b)) && slices.Equal(shape(a), shape(b))
+	return samePlan(a.Plan(), b.Plan()) && slices.Equal(shape(a), shape(b))
 }
 
 // compareOdd compares the paths that no class stands for: the odd ones, and those that a pattern may refuse.

@@ -37,7 +37,7 @@ func (d *differ) respond(route *route, side int, b *audience.Branch) response {
 	}
 	hop := route.chains[side][b.Link]
 	link := hop.Link
-	p := plan.Of(link)
+	p := link.Plan()
 	if b.Choice == nil {
 		return withoutDestination(link, b.Outcome)
 	}
@@ -160,7 +160,7 @@ func (m move) hints(solver *audience.Solver) (hints []audience.Hint) {
 	for _, g := range m.groups {
 		for _, key := range location.Inserted(g.to + " " + g.open) {
 			var values []string
-			if offer := plan.Of(g.candidate.Link).Languages; offer != nil && (key == "language" || key == "locale") {
+			if offer := g.candidate.Link.Plan().Languages; offer != nil && (key == "language" || key == "locale") {
 				for _, tag := range offer.Tags {
 					values = append(values, tag.Locale, tag.Language, "sw,"+tag.Locale)
 				}

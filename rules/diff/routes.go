@@ -7,7 +7,6 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // name is a slug, alias or pattern on a domain.
@@ -95,9 +94,9 @@ func (d *differ) routes(n name) iter.Seq[*route] {
 		hosts, forwards := []string{n.domain}, false
 		links := [2]*rules.Link{d.owner(was, n), d.owner(now, n)}
 		for _, link := range links {
-			forwards = forwards || link != nil && plan.Of(link).ForwardPath
+			forwards = forwards || link != nil && link.Plan().ForwardPath
 			if n.domain == "" &&
-				(link == nil || !audience.AnswersAll(link) || plan.Of(link).ForwardPath || n.slug == rules.NotFoundSlug) {
+				(link == nil || !audience.AnswersAll(link) || link.Plan().ForwardPath || n.slug == rules.NotFoundSlug) {
 				hosts = d.hosts // a domain's own links may then come into it
 			}
 		}

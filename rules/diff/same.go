@@ -12,8 +12,8 @@ import (
 // sameLink reports whether two links are written alike, which spares most links
 // the solver.
 func sameLink(a, b *rules.Link) bool {
-	return sameName(a, b) && a.PasswordHash() == b.PasswordHash() && samePlan(plan.Of(a), plan.Of(b)) &&
-		slices.Equal(audience.Destinations(a), audience.Destinations(b)) && slices.Equal(pageTexts(a), pageTexts(b))
+	return sameName(a, b) && a.PasswordHash() == b.PasswordHash() && samePlan(a.Plan(), b.Plan()) &&
+		slices.Equal(a.Destinations(), b.Destinations()) && slices.Equal(pageTexts(a), pageTexts(b))
 }
 
 // pageTexts returns the texts of a link's card, bodies and apps' URLs.
@@ -22,7 +22,7 @@ func pageTexts(link *rules.Link) []string {
 	if card, ok := link.Card(); ok {
 		texts = append(texts, card.Title, card.Description, card.Image)
 	}
-	for outcome := range audience.Outcomes(plan.Of(link)) {
+	for outcome := range link.Plan().Outcomes() {
 		if outcome.Body != 0 {
 			b := withoutDestination(link, outcome).body
 			texts = append(texts, b.text, b.contentType)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/pathset"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // A pattern is steady if both sides have it in the same rank, and it refuses no path. It then takes the
@@ -28,7 +27,7 @@ func (d *differ) findSteady(domain string) *steadiness {
 	for i := range min(len(ranked[was]), len(ranked[now])) {
 		before, after := ranked[was][i], ranked[now][i]
 		shape := d.atlas.shapes[before.Slug()]
-		samePlace := shape == d.atlas.shapes[after.Slug()] && plan.Of(before).Priority == plan.Of(after).Priority
+		samePlace := shape == d.atlas.shapes[after.Slug()] && before.Plan().Priority == after.Plan().Priority
 		found.steady[shape] = samePlace && d.refusals(before) == nil && d.refusals(after) == nil
 	}
 	found.slugs = &shelf{known: map[string]bool{}}
@@ -55,8 +54,8 @@ type steadiness struct {
 }
 
 func forwardsAlike(before, after *rules.Link) bool {
-	return before != nil && after != nil && plan.Of(before).ForwardPath == plan.Of(after).ForwardPath &&
-		plan.Of(before).Priority == plan.Of(after).Priority
+	return before != nil && after != nil && before.Plan().ForwardPath == after.Plan().ForwardPath &&
+		before.Plan().Priority == after.Plan().Priority
 }
 
 // rankedOnBothSides returns each side's patterns from best to worst, if each side has just one of that shape.

@@ -10,7 +10,6 @@ import (
 	"github.com/turnout-edge/turnout/rules/internal/audience"
 	"github.com/turnout-edge/turnout/rules/location"
 	"github.com/turnout-edge/turnout/rules/pattern"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // A term names a part of the path by where it stands, and not by what a pattern
@@ -85,7 +84,7 @@ func (d *differ) rest(r *route, hop rules.Candidate) string {
 		return termStart + tailAfter(strings.Count(r.path, "/")-strings.Count(hop.Rest, "/")-1) + termEnd
 	}
 	p := d.atlas.patterns[hop.Link.Slug()]
-	if !plan.Of(hop.Link).ForwardPath || p.RestAt < 0 {
+	if !hop.Link.Plan().ForwardPath || p.RestAt < 0 {
 		return ""
 	}
 	capture := hop.Captures[p.RestIndex()]

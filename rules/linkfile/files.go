@@ -1,5 +1,4 @@
-// Package linkpath turns PATH arguments into the link files that they name.
-package linkpath
+package linkfile
 
 import (
 	"errors"
@@ -7,29 +6,30 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/turnout-edge/turnout/internal/base/watch"
 )
 
-// Listing is what some PATH arguments cover.
-type Listing struct {
-	// Files are in a fixed order, and each is listed once.
-	Files []string
-
-	seen map[string]bool
+// listing is what some PATH arguments cover.
+type listing struct {
+	// files are in a fixed order, and each is listed once.
+	files []string
+	seen  map[string]bool
 }
 
-// List returns the named files, and the *.yaml and *.yml files under the named
+// Files returns the named files, and the *.yaml and *.yml files under the named
 // folders. There, hidden entries, pipes and devices are skipped, and symbolic
-// links followed. After an error, the Listing holds what could be found.
-func List(paths []string) (Listing, error) {
-	l := Listing{seen: map[string]bool{}}
+// links followed. After an error, it returns what could be found.
+func Files(paths []string) ([]string, error) {
+	l := listing{seen: map[string]bool{}}
 	var errs []error
 	for _, path := range paths {
 		errs = append(errs, l.addNamed(path))
 	}
-	if err := errors.Join(errs...); err != nil || len(l.Files) > 0 {
-		return l, err
+	if err := errors.Join(errs...); err != nil || len(l.files) > 0 {
+		return l.files, err
 	}
-	return l, fmt.Errorf("no link files (*.yaml, *.yml) in %s", strings.Join(paths, ", "))
+	return l.files, fmt.Errorf("no link files (*.yaml, *.yml) in %s", strings.Join(paths, ", "))
 }
 
 func isLinkFile(name string) bool {
@@ -38,34 +38,34 @@ func isLinkFile(name string) bool {
 }
 
 // addNamed adds a PATH argument, which may be a pipe such as /dev/stdin.
-func (l *Listing) addNamed(path string) error {
+func (l *listing) addNamed(path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	if info.IsDir() {
-		return l.addFolder(path, resolve(path))
+		return l.addFolder(path, realPath(path))
 	}
-	l.addFile(path, resolve(path))
+	l.addFile(path, realPath(path))
 	return nil
 }
 
 // addFound adds an entry of a folder that is not itself a plain file.
-func (l *Listing) addFound(path string) error {
+func (l *listing) addFound(path string) error {
 	info, err := os.Stat(path)
 	wanted := isLinkFile(path)
 	switch {
 	case err != nil && wanted: // a dangling link to something else is no fault of the link files
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	case err == nil && info.IsDir():
-		return l.addFolder(path, resolve(path))
+		return l.addFolder(path, realPath(path))
 	case wanted && info.Mode().IsRegular():
-		l.addFile(path, resolve(path))
+		l.addFile(path, realPath(path))
 	}
 	return nil
 }
 
-func (l *Listing) addFolder(path, resolved string) error {
+func (l *listing) addFolder(path, resolved string) error {
 	if !l.first(resolved) {
 		return nil
 	}
@@ -84,20 +84,20 @@ func (l *Listing) addFolder(path, resolved string) error {
 	return errors.Join(errs...)
 }
 
-func (l *Listing) addFile(path, resolved string) {
+func (l *listing) addFile(path, resolved string) {
 	if l.first(resolved) {
-		l.Files = append(l.Files, path)
+		l.files = append(l.files, path)
 	}
 }
 
 // first reports whether a resolved path is new, which also ends link loops.
-func (l *Listing) first(resolved string) bool {
+func (l *listing) first(resolved string) bool {
 	seen := l.seen[resolved]
 	l.seen[resolved] = true
 	return !seen
 }
 
-func resolve(path string) string {
+func realPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
@@ -105,4 +105,12 @@ func resolve(path string) string {
 		path = target
 	}
 	return path
+}
+
+// Watch returns a watcher of the link files that the paths cover, new ones included.
+func Watch(paths []string) *watch.Watcher {
+	return watch.New(func() []string {
+		files, _ := Files(paths) // whoever loads them reports the error
+		return files
+	})
 }

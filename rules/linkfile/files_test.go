@@ -1,4 +1,4 @@
-package linkpath_test
+package linkfile_test
 
 import (
 	"errors"
@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/turnout-edge/turnout/rules/linkpath"
+	"github.com/turnout-edge/turnout/rules/linkfile"
 )
 
-func TestList(t *testing.T) {
+func TestFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var errs []error
 	for _, name := range []string{"l/b.yml", "l/a/C.YAML", "l/notes.txt", "l/.draft.yaml", "l/.git/d.yaml", "bare/notes.txt"} {
@@ -23,12 +23,12 @@ func TestList(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	listing, err := linkpath.List([]string{"l", "l/b.yml", "l/notes.txt"})
-	if want := []string{"l/a/C.YAML", "l/b.yml", "l/notes.txt"}; err != nil || !slices.Equal(listing.Files, want) {
-		t.Errorf("got %q, %v; want %q", listing.Files, err, want)
+	names, err := linkfile.Files([]string{"l", "l/b.yml", "l/notes.txt"})
+	if want := []string{"l/a/C.YAML", "l/b.yml", "l/notes.txt"}; err != nil || !slices.Equal(names, want) {
+		t.Errorf("got %q, %v; want %q", names, err, want)
 	}
 	for path, want := range map[string]string{"bare": "no link files", "absent.yaml": "absent.yaml: no such file"} {
-		if _, err := linkpath.List([]string{path}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := linkfile.Files([]string{path}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}

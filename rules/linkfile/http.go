@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // DecideHTTP answers a request of net/http for the present time, with its host,
@@ -20,9 +20,9 @@ func (s *Set) DecideHTTP(r *http.Request) rules.Decision {
 	request := rules.Request{
 		Host: r.Host, Path: r.URL.EscapedPath(), Query: r.URL.RawQuery, Headers: r.Header, IP: peer.Addr().Unmap(),
 	}
-	request.Proxied = proxy.Loopback.Has(request.IP)
+	request.Proxied = visitor.LocalProxies.Has(request.IP)
 	if request.Proxied {
-		request.IP, _ = proxy.Loopback.Visitor(request.IP, strings.Join(r.Header.Values("X-Forwarded-For"), ","))
+		request.IP, _ = visitor.LocalProxies.Visitor(request.IP, strings.Join(r.Header.Values("X-Forwarded-For"), ","))
 	}
 	return s.Decide(request)
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // marshalBatch is how many Specs are marshalled in the background, while the next batch is read.
@@ -29,7 +28,7 @@ func (f *findings) keepSpec(entry *Entry, spec *rules.Spec) {
 	if !f.KeepSpecs && !f.KeepJSON {
 		return
 	}
-	spec.Lists = pick(spec.Lists, plan.Of(entry.Link).Lists)
+	spec.Lists = pick(spec.Lists, entry.Link.Plan().Lists)
 	spec.Tests = slices.Clip(spec.Tests) // top-level tests are added for each domain apart
 	if f.KeepSpecs {
 		entry.Spec = spec

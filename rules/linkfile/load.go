@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/linkpath"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -35,12 +34,12 @@ func Load(paths ...string) (*Set, error) { return Loader{}.Load(paths...) }
 // Load loads the named files, and the *.yaml and *.yml files under the named
 // folders. If they have faults, the error is an Errors with all of them.
 func (l Loader) Load(paths ...string) (*Set, error) {
-	listing, err := linkpath.List(paths)
+	names, err := Files(paths)
 	if err != nil {
 		return nil, err
 	}
-	files := make([]file, len(listing.Files))
-	for i, name := range listing.Files {
+	files := make([]file, len(names))
+	for i, name := range names {
 		files[i].name = name
 		files[i].text, files[i].err = readFile(name)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/watch"
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/linkpath"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -82,7 +81,7 @@ func (r *Reloader) Load(how Reload) (*rules.Table, error) {
 }
 
 func (r *Reloader) readFiles(how Reload) ([]file, error) {
-	listing, err := linkpath.List(r.Paths)
+	names, err := Files(r.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +90,7 @@ func (r *Reloader) readFiles(how Reload) ([]file, error) {
 	}
 	var files []file
 	unlisted := maps.Clone(r.loaded)
-	for _, name := range listing.Files {
+	for _, name := range names {
 		delete(unlisted, name)
 		// A pipe can be read only once, and opening it again would wait for a writer.
 		if !finished(name) || r.loaded != nil && isPipe(name) {

@@ -3,10 +3,15 @@
 package linkfile
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/internal/keys"
 )
 
 // Set is the links and tests of some link files.
@@ -89,3 +94,25 @@ type Case struct {
 	Link     *rules.Link
 	Position Position
 }
+
+// FieldAt returns the link, and the field of it, that starts last before a position.
+// The set must be of one file, and loaded with KeepSpecs. The link is nil if there is none.
+func (s *Set) FieldAt(at Position) (link *rules.Link, field string) {
+	compare := func(a, b Position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
+	var best Position
+	for _, entry := range s.Entries {
+		fields := append([]string{""}, specKeyNames...)
+		for i := range entry.Spec.Rules {
+			fields = append(fields, fmt.Sprintf("rules[%d]", i))
+		}
+		for _, name := range fields {
+			if start := entry.Diagnose(name, "").Position; compare(start, at) <= 0 && compare(start, best) > 0 {
+				best = start
+				link, field = entry.Link, name
+			}
+		}
+	}
+	return link, field
+}
+
+var specKeyNames = slices.Sorted(maps.Keys(keys.Of[rules.Spec]()))

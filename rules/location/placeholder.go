@@ -10,9 +10,6 @@ const (
 	AppReferrerName = "app.referrer"
 )
 
-// BuiltInNames lists those names. A link that uses one is held back from a POP that lacks it.
-var BuiltInNames = []string{PathName, ClickIDName, AppReferrerName}
-
 // Placeholder is a ${name} or ${name:-fallback} in a destination, or the escape $${.
 type Placeholder struct {
 	Written, Name, Fallback string

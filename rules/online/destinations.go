@@ -73,7 +73,7 @@ func collect(set *linkfile.Set) (destinations []*destination, uses []use, templa
 // destinationsOf yields the field and text of each destination of a link that is not disabled.
 func destinationsOf(link *rules.Link) iter.Seq2[string, string] {
 	return func(yield func(field, text string) bool) {
-		p := plan.Of(link)
+		p := link.Plan()
 		if p.Disabled {
 			return
 		}

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 	"strings"
 	"time"
@@ -42,6 +43,21 @@ type Plan struct {
 	Tags Text
 	// App is set if an installed app can ask for the destination as JSON.
 	App bool
+}
+
+// Outcomes yields a plan's outcomes in the order that they are tried.
+func (p *Plan) Outcomes() iter.Seq[*Outcome] {
+	return func(yield func(*Outcome) bool) {
+		if !p.Starts.IsZero() && !yield(&p.Pending) || !p.Expires.IsZero() && !yield(&p.Expired) {
+			return
+		}
+		for i := range p.Rules {
+			if !yield(&p.Rules[i]) {
+				return
+			}
+		}
+		yield(&p.Default)
+	}
 }
 
 // Outcome is an answer and, for a rule, when it is given.

@@ -21,7 +21,7 @@ func (t Tests) shortfall() string {
 func percent(c *coverage.Report) string { return fmt.Sprintf("%g%%", math.Floor(c.Percent*10)/10) }
 
 func gapMessage(gap *coverage.Gap) string {
-	text := visible(fmt.Sprintf("no test reaches %s of %s", gap.What, gap.Link))
+	text := Visible(fmt.Sprintf("no test reaches %s of %s", gap.What, gap.Link))
 	if gap.Test == nil {
 		return text + ": " + gap.Reason
 	}

@@ -61,7 +61,7 @@ func (d Diff) MarshalJSON() ([]byte, error) {
 
 func (d Diff) writeText(out *bufio.Writer) {
 	line := func(parts ...string) {
-		_, _ = out.WriteString(visible(strings.Join(parts, "")) + "\n") // Flush reports errors
+		_, _ = out.WriteString(Visible(strings.Join(parts, "")) + "\n") // Flush reports errors
 	}
 	for i := range d.Differences {
 		difference := &d.Differences[i]
@@ -79,7 +79,7 @@ func (d Diff) writeText(out *bufio.Writer) {
 	if !d.Equal() {
 		line()
 	}
-	line(d.summary())
+	line(d.Summary())
 	if d.Clicks != nil {
 		line(clickSummary(d.Clicks))
 		for _, link := range busiest(d.Clicks) {
@@ -128,7 +128,8 @@ func remarks(d *diff.Difference) (text string) {
 	return text
 }
 
-func (d Diff) summary() string {
+// Summary counts the differences and the doubts in one line.
+func (d Diff) Summary() string {
 	changed, doubted := map[string]bool{}, map[string]bool{}
 	for i := range d.Differences {
 		changed[d.Differences[i].Link] = true
@@ -166,12 +167,42 @@ func busiest(c *diff.Clicks) []string {
 	return links[:min(len(links), 20)]
 }
 
-// visible keeps an author's text from moving the cursor or turning a line round.
-func visible(text string) string {
+// Visible keeps an author's text from moving the cursor or turning a line round.
+func Visible(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= 0x7f && (unicode.In(r, unicode.Bidi_Control, unicode.Cc, unicode.Zl, unicode.Zp)) || r < ' ' {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+// WriteWithoutCommands prints the result as Text, for links that are in no file
+// that turnout eval could read.
+func (d Diff) WriteWithoutCommands(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	for _, line := range append(d.LinesWithoutCommands(""), d.Summary()) {
+		fmt.Fprintln(out, Visible(line))
+	}
+	return out.Flush()
+}
+
+// LinesWithoutCommands puts each link's name above its differences, unless it is the heading already.
+func (d Diff) LinesWithoutCommands(heading string) (lines []string) {
+	add := func(link, line string) {
+		if link != heading {
+			heading = link
+			lines = append(lines, link)
+		}
+		lines = append(lines, "  "+line)
+	}
+	for i := range d.Differences {
+		difference := &d.Differences[i]
+		before, after := answers(difference)
+		add(difference.Link, difference.Who+": was "+before+", now "+after+remarks(difference))
+	}
+	for _, doubt := range d.Unproven {
+		add(doubt.Link, "cannot prove that it is the same: "+doubt.Reason)
+	}
+	return lines
 }

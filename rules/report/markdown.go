@@ -39,7 +39,7 @@ func (d Diff) writeMarkdown(w io.Writer) {
 			code(d.command(difference.Witness)),
 		))
 	}
-	fmt.Fprintf(w, "### Link changes\n\n**%s**\n", d.summary())
+	fmt.Fprintf(w, "### Link changes\n\n**%s**\n", d.Summary())
 	if d.Clicks != nil {
 		fmt.Fprintf(w, "\n%s.\n", clickSummary(d.Clicks))
 	}
@@ -57,7 +57,7 @@ func code(text string) string {
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	text = visible(text)
+	text = Visible(text)
 	if len(fence) > 1 {
 		text = " " + text + " "
 	}

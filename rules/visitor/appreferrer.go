@@ -1,6 +1,4 @@
-// Package referrer tells which site an Android app belongs to. Such an app sends its package name as
-// the referrer, and by convention that is its maker's domain backwards: com.reddit.frontpage.
-package referrer
+package visitor
 
 import (
 	"maps"
@@ -10,7 +8,8 @@ import (
 	"github.com/turnout-edge/turnout/internal/base/memo"
 )
 
-// AppScheme starts the Referer header that an Android app sends.
+// AppScheme starts the Referer header that an Android app sends. Its package name follows, and by
+// convention that is its maker's domain backwards: com.reddit.frontpage.
 const AppScheme = "android-app://"
 
 // irregular has the well-known apps whose names do not lead to their sites.
@@ -22,11 +21,11 @@ var irregular = map[string]string{
 	"jp.naver.line.android":        "line.me",
 }
 
-// Irregular returns the packages whose Site is not their name backwards.
-func Irregular() []string { return slices.Sorted(maps.Keys(irregular)) }
+// IrregularApps returns the packages whose AppSite is not their name backwards.
+func IrregularApps() []string { return slices.Sorted(maps.Keys(irregular)) }
 
-// IsPackage reports whether a name reads as a domain backwards, and not as a host.
-func IsPackage(name string) bool {
+// IsAppPackage reports whether a name reads as a domain backwards, and not as a host.
+func IsAppPackage(name string) bool {
 	first, _, dotted := strings.Cut(name, ".")
 	last := name[strings.LastIndexByte(name, '.')+1:]
 	return dotted && (len(first) == len("de") || isGeneric(first) || first == "app" || first == "dev") && !isGeneric(last)
@@ -36,16 +35,16 @@ func isGeneric(label string) bool { return label == "com" || label == "org" || l
 
 var sites = memo.New[string](256)
 
-// Site returns the host that a package stands for, such as frontpage.reddit.com.
-func Site(name string) string {
+// AppSite returns the host that a package stands for, such as frontpage.reddit.com.
+func AppSite(name string) string {
 	if site, ok := irregular[name]; ok {
 		return site
 	}
-	return sites.Get(name, Backwards)
+	return sites.Get(name, ReverseLabels)
 }
 
-// Backwards reverses the labels of a name. The result shares no memory with it.
-func Backwards(name string) string {
+// ReverseLabels reverses the labels of a name. The result shares no memory with it.
+func ReverseLabels(name string) string {
 	labels := strings.Split(strings.Clone(name), ".")
 	slices.Reverse(labels)
 	return strings.Join(labels, ".")

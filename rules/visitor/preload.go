@@ -1,10 +1,10 @@
-// Package preload tells the request with which a browser fetches a link in case it is clicked.
-package preload
+package visitor
 
 import "strings"
 
-// Is reads a request's headers by their canonical names.
-func Is(header func(name string) string) bool {
+// IsPreload reports whether a browser is fetching a link in case it is clicked. It reads the
+// request's headers by their canonical names.
+func IsPreload(header func(name string) string) bool {
 	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
 		if value := header(name); value != "" && namesPreload(strings.ToLower(value)) {
 			return true

@@ -1,5 +1,6 @@
-// Package proxy finds a visitor's address behind trusted proxies.
-package proxy
+// Package visitor reads what a request says of its sender: their address behind proxies, the app that they
+// come from, and whether a program asked by itself. Its subpackages find the place and the device.
+package visitor
 
 import (
 	"net/netip"
@@ -7,15 +8,15 @@ import (
 	"strings"
 )
 
-// Trusted holds the networks of the proxies whose headers are believed.
-type Trusted []netip.Prefix
+// Proxies holds the networks of the proxies whose headers are believed.
+type Proxies []netip.Prefix
 
-// Loopback trusts a proxy on the same host.
-var Loopback = Trusted{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
+// LocalProxies trusts a proxy on the same host.
+var LocalProxies = Proxies{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")}
 
 // Has reports whether addr is a trusted proxy.
-func (t Trusted) Has(addr netip.Addr) bool {
-	return slices.ContainsFunc(t, func(network netip.Prefix) bool { return network.Contains(addr) })
+func (p Proxies) Has(addr netip.Addr) bool {
+	return slices.ContainsFunc(p, func(network netip.Prefix) bool { return network.Contains(addr) })
 }
 
 // Visitor reads one X-Forwarded-For line from the right; last is the trusted hop
@@ -24,7 +25,7 @@ func (t Trusted) Has(addr netip.Addr) bool {
 //
 // A hop that is not an address gives the invalid Addr. Whatever stands left of
 // it is the visitor's own claim.
-func (t Trusted) Visitor(last netip.Addr, line string) (visitor netip.Addr, found bool) {
+func (p Proxies) Visitor(last netip.Addr, line string) (visitor netip.Addr, found bool) {
 	for line != "" {
 		comma := strings.LastIndexByte(line, ',')
 		hop := strings.TrimSpace(line[comma+1:])
@@ -33,7 +34,7 @@ func (t Trusted) Visitor(last netip.Addr, line string) (visitor netip.Addr, foun
 			continue
 		}
 		last = parseHop(hop)
-		if !t.Has(last) {
+		if !p.Has(last) {
 			return last, true
 		}
 	}

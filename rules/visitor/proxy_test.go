@@ -1,14 +1,14 @@
-package proxy_test
+package visitor_test
 
 import (
 	"net/netip"
 	"testing"
 
-	"github.com/turnout-edge/turnout/rules/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 func TestVisitorIsTheRightmostUntrustedHop(t *testing.T) {
-	trusted := proxy.Trusted{netip.MustParsePrefix("10.0.0.0/8")}
+	trusted := visitor.Proxies{netip.MustParsePrefix("10.0.0.0/8")}
 	peer := netip.MustParseAddr("10.0.0.1")
 	for _, c := range []struct {
 		line, want string

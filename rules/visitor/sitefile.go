@@ -1,11 +1,10 @@
-// Package sitefile knows the paths that browsers, crawlers and phones ask any
-// site for by themselves.
-package sitefile
+package visitor
 
 import "strings"
 
-// Is reports whether a path, without its leading slash, is one of them.
-func Is(path string) bool {
+// IsSiteFile reports whether a path, without its leading slash, is one that browsers, crawlers
+// and phones ask any site for by themselves.
+func IsSiteFile(path string) bool {
 	switch path {
 	case "robots.txt", "site.webmanifest", "manifest.webmanifest", "manifest.json", "browserconfig.xml":
 		return true

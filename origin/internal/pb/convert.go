@@ -12,8 +12,7 @@ const (
 	ChangesProcedure = Service + "Changes"
 )
 
-// AbilitiesHeader is the metadata of a Changes call in which a process lists what it
-// understands, separated by spaces. The first release sends none.
+// AbilitiesHeader is the metadata of a Changes call that holds the text of origin.Abilities.
 const AbilitiesHeader = "Turnout-Abilities"
 
 // FromKey converts to the wire's type.

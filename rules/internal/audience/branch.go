@@ -2,7 +2,6 @@ package audience
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/condition"
@@ -70,21 +69,6 @@ func Field(p *plan.Plan, outcome *plan.Outcome, choice *plan.Choice) string {
 	return field
 }
 
-// Outcomes yields a plan's outcomes in the order that they are tried.
-func Outcomes(p *plan.Plan) iter.Seq[*plan.Outcome] {
-	return func(yield func(*plan.Outcome) bool) {
-		if !p.Starts.IsZero() && !yield(&p.Pending) || !p.Expires.IsZero() && !yield(&p.Expired) {
-			return
-		}
-		for i := range p.Rules {
-			if !yield(&p.Rules[i]) {
-				return
-			}
-		}
-		yield(&p.Default)
-	}
-}
-
 // Branches divides all visitors among the ends of a chain, in which each link
 // takes those whom the links before it did not answer. Empty branches are kept.
 // The last two are for failures, and for those whom no link answers.
@@ -96,7 +80,7 @@ func (s *Space) Branches(chain ...Subject) []Branch {
 			continue
 		}
 		unanswered := Nobody
-		for outcome := range Outcomes(subject.Plan) {
+		for outcome := range subject.Plan.Outcomes() {
 			matches, errs := s.Matching(subject.Plan, outcome)
 			taken := s.And(left, matches)
 			failed = s.Or(failed, s.And(left, errs))

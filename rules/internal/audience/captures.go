@@ -8,7 +8,6 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/location"
 	"github.com/turnout-edge/turnout/rules/pattern"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // FromPath reports whether ${name} inserts the request's path, or a part of it.
@@ -19,7 +18,7 @@ func (v *Solver) FromPath(name string) bool {
 
 // PassesPathOn reports whether a link's destinations take something from the path.
 func (v *Solver) PassesPathOn(link *rules.Link) bool {
-	return plan.Of(link).ForwardPath || slices.ContainsFunc(Destinations(link), func(to string) bool {
+	return link.Plan().ForwardPath || slices.ContainsFunc(link.Destinations(), func(to string) bool {
 		return slices.ContainsFunc(location.Inserted(to), v.FromPath)
 	})
 }
@@ -68,10 +67,10 @@ func (v *Solver) Refusals(link *rules.Link, p *pattern.Pattern) (risky []string)
 			}
 		}
 	}
-	if plan.Of(link).ForwardPath && p.RestAt >= 0 && p.Segments[p.RestAt].Kind == pattern.Mixed {
+	if link.Plan().ForwardPath && p.RestAt >= 0 && p.Segments[p.RestAt].Kind == pattern.Mixed {
 		risky = append(risky, "")
 	}
-	for _, to := range Destinations(link) {
+	for _, to := range link.Destinations() {
 		var written, bare strings.Builder
 		inserts, insertsPartial := false, false
 		for to != "" {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/rules/internal/locale"
-	"github.com/turnout-edge/turnout/rules/visitor/referrer"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // Facts is the part of a past request that was recorded.
@@ -67,7 +67,7 @@ func (r *recordedVisit) evaluate(a *atom) (passed, known bool) {
 	}
 	// A click does not record whether its referrer was an app.
 	if name := r.Values["referrer"].Text; nameOf(a.Operand) == "referrer" && a.Op == condition.InDomain &&
-		referrer.IsPackage(name) && a.Set.HasSource(condition.App(name)) != a.Set.HasDomain(name) {
+		visitor.IsAppPackage(name) && a.Set.HasSource(condition.App(name)) != a.Set.HasDomain(name) {
 		return false, false
 	}
 	r.atom = a

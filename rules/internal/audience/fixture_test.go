@@ -7,7 +7,6 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
-	"github.com/turnout-edge/turnout/rules/plan"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -39,7 +38,7 @@ func analyse(t *testing.T, spec *rules.Spec) analysed {
 	}
 	table := rules.NewTable([]*rules.Link{link})
 	link = table.Link(0) // decisions name the table's own copy
-	space := audience.NewSolver(compiler, present).Space(audience.Subject{Plan: plan.Of(link)})
+	space := audience.NewSolver(compiler, present).Space(audience.Subject{Plan: link.Plan()})
 	if space.GaveUp() || space.Inexact != "" {
 		t.Fatalf("the analysis is incomplete: %q", space.Inexact)
 	}
@@ -48,12 +47,12 @@ func analyse(t *testing.T, spec *rules.Spec) analysed {
 
 // matching returns the visitors for whom a rule's condition holds, whatever the rules before it say.
 func (a analysed) matching(rule int) audience.Set {
-	matches, _ := a.Matching(plan.Of(a.link), &plan.Of(a.link).Rules[rule])
+	matches, _ := a.Matching(a.link.Plan(), &a.link.Plan().Rules[rule])
 	return matches
 }
 
 func (a analysed) branches() []audience.Branch {
-	return a.Branches(audience.Subject{Plan: plan.Of(a.link)})
+	return a.Branches(audience.Subject{Plan: a.link.Plan()})
 }
 
 // witness returns a request that the real evaluator sends down the branch.

@@ -9,7 +9,6 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/rules/internal/audience"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 func TestTheExampleInThePackageComment(t *testing.T) {
@@ -140,7 +139,7 @@ func TestOnlyATestThatRunsCanFail(t *testing.T) {
 		`!bot || int(query("n")) > 3`: `bots, int(query("n")) > 3 fails`,
 	} {
 		s := analyse(t, withRules(source))
-		_, failing := s.Matching(plan.Of(s.link), &plan.Of(s.link).Rules[0])
+		_, failing := s.Matching(s.link.Plan(), &s.link.Plan().Rules[0])
 		if got := s.Describe(failing); got != want {
 			t.Errorf("%s fails for %q, want %q", source, got, want)
 		}

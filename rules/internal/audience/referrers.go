@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/turnout-edge/turnout/rules/condition"
-	"github.com/turnout-edge/turnout/rules/visitor/referrer"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // referrerValues is the domain of referrer: a host, or the package name of an Android app.
@@ -25,7 +25,7 @@ func (r referrerValues) samples(s *Space, d *dimension) []sample {
 			continue
 		}
 		for _, domain := range a.Set.Values {
-			backwards := referrer.Backwards(domain.Text)
+			backwards := visitor.ReverseLabels(domain.Text)
 			names.Values = append(names.Values, domain, condition.Value{Text: backwards})
 			starts.Values = append(starts.Values, condition.Value{Text: backwards + "."})
 		}
@@ -33,7 +33,7 @@ func (r referrerValues) samples(s *Space, d *dimension) []sample {
 	if len(names.Values) == 0 {
 		return all
 	}
-	for _, name := range referrer.Irregular() {
+	for _, name := range visitor.IrregularApps() {
 		names.Values = append(names.Values, condition.Value{Text: name})
 	}
 	tests = append(tests,
@@ -44,7 +44,7 @@ func (r referrerValues) samples(s *Space, d *dimension) []sample {
 	impossible := map[string]bool{"": true}
 	for _, a := range tests {
 		for _, c := range constants(a.Node) {
-			impossible[c.Text] = !referrer.IsPackage(c.Text)
+			impossible[c.Text] = !visitor.IsAppPackage(c.Text)
 		}
 	}
 	apps := r.textValues.samples(s, &dimension{atoms: tests})
@@ -64,7 +64,7 @@ func (referrerValues) read(x sample, _ *atom) condition.Value {
 
 func (r referrerValues) write(x sample, d *dimension, v *Visitor) {
 	if x.detail == fromApp {
-		v.set(Hint{"referrer_url", referrer.AppScheme + x.text + "/"})
+		v.set(Hint{"referrer_url", visitor.AppScheme + x.text + "/"})
 	} else {
 		r.textValues.write(x, d, v)
 	}

@@ -84,7 +84,7 @@ func (s *Space) AskPinned(visitor Visitor, link *rules.Link, path string) rules.
 // the links' destinations read that would differ from one run to the next.
 func (v *Solver) Ask(visitor Visitor, host, path string, links ...*rules.Link) rules.Test {
 	for _, link := range links {
-		for _, name := range location.Inserted(strings.Join(append(Destinations(link), AppURLs(link)...), " ")) {
+		for _, name := range location.Inserted(strings.Join(append(link.Destinations(), AppURLs(link)...), " ")) {
 			if isTime(name) {
 				v.pinTime(&visitor)
 			} else if v.needsPin(name) {

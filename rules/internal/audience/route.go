@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // Chain returns the links that are asked in turn for a path on a host. It ends
@@ -19,7 +18,7 @@ func Chain(table *rules.Table, host, path string) []rules.Candidate {
 
 // AnswersAll reports whether a link plainly leaves nobody to not_found.
 func AnswersAll(link *rules.Link) bool {
-	p := plan.Of(link)
+	p := link.Plan()
 	return !p.Disabled && p.Default.Status != 0 && (p.Starts.IsZero() || p.Pending.Status != 0)
 }
 
@@ -34,20 +33,9 @@ func PathOf(slug string) string {
 	return rules.EscapeSlug(slug)
 }
 
-// Destinations returns all of a link's destinations, as authored.
-func Destinations(link *rules.Link) []string {
-	all := make([]string, 0, 8)
-	for outcome := range Outcomes(plan.Of(link)) {
-		for i := range outcome.Choices {
-			all = append(all, link.Destination(&outcome.Choices[i]))
-		}
-	}
-	return all
-}
-
 // AppURLs returns the URLs that a link's pages try to open, as authored.
 func AppURLs(link *rules.Link) (all []string) {
-	for outcome := range Outcomes(plan.Of(link)) {
+	for outcome := range link.Plan().Outcomes() {
 		if outcome.Open != 0 {
 			all = append(all, link.Destination(outcome.Open.Plus(0)))
 		}

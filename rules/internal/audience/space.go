@@ -95,7 +95,7 @@ func (s *Space) collect(subject Subject) {
 	for i := range p.Rules {
 		s.collectTests(p, p.Rules[i].When.Node)
 	}
-	for outcome := range Outcomes(p) {
+	for outcome := range p.Outcomes() {
 		for i := 1; i < len(outcome.Choices); i++ {
 			s.bucketBelow(subject.Bucket, outcome.Choices[i-1].Below)
 		}

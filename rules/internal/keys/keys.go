@@ -7,6 +7,7 @@ package keys
 
 import (
 	"reflect"
+	"strconv"
 	"strings"
 )
 
@@ -47,4 +48,25 @@ func Of[T any]() map[string]*Key {
 // Address returns a pointer to the key's field, given a pointer to its struct.
 func Address[T any](of *T, key *Key) any {
 	return reflect.ValueOf(of).Elem().FieldByIndex(key.Field.Index).Addr().Interface()
+}
+
+// FormatOf returns the highest format tag among the keys that are set in a value, at any depth, or 1.
+func FormatOf(value reflect.Value) int {
+	format := 1
+	switch value.Kind() {
+	case reflect.Pointer:
+		return FormatOf(value.Elem())
+	case reflect.Slice:
+		for _, item := range value.Seq2() {
+			format = max(format, FormatOf(item))
+		}
+	case reflect.Struct:
+		for field, held := range value.Fields() {
+			if field.IsExported() && !held.IsZero() {
+				tagged, _ := strconv.Atoi(field.Tag.Get("format")) // most keys have none
+				format = max(format, tagged, FormatOf(held))
+			}
+		}
+	}
+	return format
 }
