@@ -4,11 +4,13 @@ package api
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
 )
+
+// MaxLinkBytes is the size of the largest link's JSON.
+const MaxLinkBytes = 8 << 20
 
 // Owner is the owner of the links that the API makes.
 const Owner = "api"
@@ -214,26 +216,3 @@ const (
 	Behind      State = "behind"
 	Unreachable State = "unreachable"
 )
-
-// Error is the body of every refusal.
-type Error struct {
-	Status   int       `json:"-"`
-	Message  string    `json:"error"`
-	Problems []Problem `json:"problems,omitempty"`
-}
-
-// Problem is a fault in one field of one link.
-type Problem struct {
-	Link    ID     `json:"link"`
-	Field   string `json:"field"`
-	Message string `json:"message"`
-}
-
-func (e *Error) Error() string { return e.Message }
-
-func (p Problem) String() string {
-	if p.Link == (ID{}) {
-		return p.Message
-	}
-	return strings.TrimPrefix(p.Link.String()+": "+strings.TrimPrefix(p.Field+": ", ": ")+p.Message, ": ")
-}

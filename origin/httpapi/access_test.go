@@ -1,6 +1,6 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"fmt"
@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/httpapi"
 	"github.com/turnout-edge/turnout/origin/internal/pb"
-	"github.com/turnout-edge/turnout/origin/service"
 )
 
 type probe struct {
@@ -103,8 +103,8 @@ func TestALimitedTokenLearnsNothingOfOtherDomains(t *testing.T) {
 	}
 	probes := probesByRoute(o.send("GET", "/v1/backup", "", 200).Body.String())
 	equal(t, "the routes that are tried", slices.Sorted(maps.Keys(probes)),
-		slices.Sorted(slices.Values(service.Patterns())))
-	for _, route := range service.Patterns() {
+		slices.Sorted(slices.Values(httpapi.Patterns())))
+	for _, route := range httpapi.Patterns() {
 		method, _, _ := strings.Cut(route, " ")
 		for _, p := range probes[route] {
 			o.as("wrong").send(method, p.path, p.body, 401)

@@ -1,8 +1,8 @@
-package service
+package httpapi
 
 // Patterns returns the pattern of every route.
 func Patterns() (patterns []string) {
-	for _, route := range new(Service).routes() {
+	for _, route := range new(Handler).routes() {
 		patterns = append(patterns, route.pattern)
 	}
 	return patterns

@@ -1,6 +1,6 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"context"
@@ -23,11 +23,11 @@ import (
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
+	"github.com/turnout-edge/turnout/origin/httpapi"
 	"github.com/turnout-edge/turnout/origin/postgres"
 	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin/service"
 	"github.com/turnout-edge/turnout/origin/tokens"
-	"github.com/turnout-edge/turnout/rules/analysis"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -75,6 +75,7 @@ func eventually(t *testing.T, what string, done func() bool) {
 type testOrigin struct {
 	t       *testing.T
 	service *service.Service
+	handler *httpapi.Handler
 	client  *client.Client
 	db      *servers.Postgres
 	redis   *servers.Redis
@@ -97,13 +98,14 @@ func startOriginOn(t *testing.T, db *servers.Postgres, redis *servers.Redis, his
 	}
 	s := service.New(service.Options{
 		Store: database, Compiler: stdvars.Compiler(), Regions: []rediscache.Store{region}, L2TTL: time.Hour,
-		Token: token, Tokens: must(tokens.Watch(t.Context(), path, log)), History: history, Check: analysis.Check,
+		Token: token, Tokens: must(tokens.Watch(t.Context(), path, log)), History: history,
 		Log: log, Metrics: prometheus.NewRegistry(),
 	})
+	handler := httpapi.New(s)
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
-	go func() { served <- s.Serve(ctx, listener, nil) }()
+	go func() { served <- handler.Serve(ctx, listener, nil) }()
 	c := must(client.New(client.Config{URL: "http://" + listener.Addr().String(), Token: token}))
 	t.Cleanup(func() {
 		c.Close()
@@ -112,7 +114,7 @@ func startOriginOn(t *testing.T, db *servers.Postgres, redis *servers.Redis, his
 			t.Error(err)
 		}
 	})
-	return testOrigin{t, s, c, db, redis, http.Header{}}.as(token)
+	return testOrigin{t, s, handler, c, db, redis, http.Header{}}.as(token)
 }
 
 // runOnOneDatabase runs tests one after another, each with an empty origin. Starting PostgreSQL is the slow part.
@@ -141,7 +143,7 @@ func (o testOrigin) send(method, path, body string, wanted ...int) *httptest.Res
 	request := httptest.NewRequestWithContext(o.t.Context(), method, path, strings.NewReader(body))
 	request.Header = o.header.Clone()
 	response := httptest.NewRecorder()
-	o.service.ServeHTTP(response, request)
+	o.handler.ServeHTTP(response, request)
 	if !slices.Contains(wanted, response.Code) {
 		o.t.Errorf("%s %s: got %d %s, want %v", method, path, response.Code, response.Body, wanted)
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"fmt"
@@ -235,7 +235,7 @@ func brokenUploads(t *testing.T, o testOrigin) {
 	request := httptest.NewRequestWithContext(t.Context(), "POST", "/v1/apply?owner=files", body)
 	request.Header = o.header
 	response := httptest.NewRecorder()
-	o.service.ServeHTTP(response, request)
+	o.handler.ServeHTTP(response, request)
 	equal(t, "the status of a broken connection", response.Code, 400)
 	o.send("POST", "/v1/apply?owner=files", first+`{"slug":"b"`, 400)
 	o.send("POST", "/v1/apply?owner=files", first+`{"slug":"b","lnik":{}}`, 400)

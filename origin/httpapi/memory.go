@@ -1,4 +1,4 @@
-package service
+package httpapi
 
 import (
 	"runtime/debug"

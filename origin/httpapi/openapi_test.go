@@ -1,4 +1,4 @@
-package service
+package httpapi
 
 import (
 	"maps"
@@ -27,7 +27,7 @@ func TestOpenAPIDescribesTheRoutesAndALinksKeys(t *testing.T) {
 			described = append(described, method+" "+path)
 		}
 	}
-	for _, route := range new(Service).routes() {
+	for _, route := range new(Handler).routes() {
 		served = append(served, route.pattern)
 		method, path, _ := strings.Cut(route.pattern, " ")
 		item := document.Paths.Value(path)

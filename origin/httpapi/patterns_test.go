@@ -1,6 +1,6 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"fmt"

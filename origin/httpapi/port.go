@@ -1,4 +1,6 @@
-package service
+// Package httpapi is the origin's HTTP API, as openapi.yaml describes it. It decodes a request, calls
+// one of the service's operations, and encodes the answer. Its port also carries the POPs' protocol.
+package httpapi
 
 import (
 	"context"
@@ -14,13 +16,13 @@ import (
 // drainTimeout is how long a stopping origin waits for requests, and then for Redis.
 const drainTimeout = 10 * time.Second
 
-// Serve serves both protocols on a listener until ctx ends, and then drains.
+// Serve serves both protocols on a listener until ctx ends. It then drains, and closes the service.
 // With a nil config it speaks HTTP/1 and HTTP/2 in the clear.
-func (s *Service) Serve(ctx context.Context, listener net.Listener, config *tls.Config) error {
+func (h *Handler) Serve(ctx context.Context, listener net.Listener, config *tls.Config) error {
 	server := &http.Server{
-		Handler: s, TLSConfig: config, Protocols: &http.Protocols{},
+		Handler: h, TLSConfig: config, Protocols: &http.Protocols{},
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(h.origin.Log.Handler(), slog.LevelWarn),
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetHTTP2(true)
@@ -43,28 +45,6 @@ func (s *Service) Serve(ctx context.Context, listener net.Listener, config *tls.
 	if slow := server.Shutdown(draining); slow != nil {
 		err = errors.Join(err, fmt.Errorf("some requests did not finish: %w", slow), server.Close())
 	}
-	s.close(draining)
+	h.origin.Close(draining)
 	return err
-}
-
-// Degraded says what needs an operator's attention, or returns "".
-func (s *Service) Degraded() string {
-	if err := s.Store.Intact(); err != nil {
-		return err.Error()
-	}
-	return s.Tokens.Degraded()
-}
-
-// Readiness reports whether the database answers. POPs can still read from a degraded origin.
-func (s *Service) Readiness() (string, bool) {
-	ctx, cancel := context.WithTimeout(s.life, 2*time.Second)
-	defer cancel()
-	revision, err := s.Store.Head(ctx)
-	if err != nil {
-		return "the database is unavailable", false
-	}
-	if fault := s.Degraded(); fault != "" {
-		return "degraded: " + fault, true
-	}
-	return fmt.Sprintf("ready at revision %d", revision), true
 }

@@ -1,15 +1,15 @@
-package service
+package httpapi
 
 import (
 	"errors"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
@@ -50,50 +50,22 @@ func isTime(value string) error {
 	return nil
 }
 
-// checkQuery is strict, because a request that lost its ?domain= or its filter would be about other links.
-func checkQuery(raw string, known []string) error {
+// parseQuery is strict, because a request that lost its ?domain= or its filter would be about other links.
+func parseQuery(raw string, known []string) (url.Values, error) {
 	values, err := url.ParseQuery(raw)
 	if err != nil {
-		return refusal(http.StatusBadRequest, "the query cannot be read: %v", err)
+		return nil, api.Refusal(api.BadRequest, "the query cannot be read: %v", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			return refusal(http.StatusBadRequest, "unknown parameter %q%s", name, suggest.Hint(name, known))
+			return nil, api.Refusal(api.BadRequest, "unknown parameter %q%s", name, suggest.Hint(name, known))
 		}
 		if len(values[name]) > 1 {
-			return refusal(http.StatusBadRequest, "the parameter %q is given twice", name)
+			return nil, api.Refusal(api.BadRequest, "the parameter %q is given twice", name)
 		}
 		if expected := parameters[name](values.Get(name)); expected != nil {
-			return refusal(http.StatusBadRequest, "%s is %v", name, expected)
+			return nil, api.Refusal(api.BadRequest, "%s is %v", name, expected)
 		}
 	}
-	return nil
-}
-
-// query is the parameters of a request that has passed checkQuery.
-type query struct{ url.Values }
-
-func queryOf(r *http.Request) query { return query{r.URL.Query()} }
-
-func (q query) on(name string) bool { return q.Get(name) == "true" }
-
-// number returns nil if the parameter is not given.
-func (q query) number(name string) *int64 {
-	n, err := strconv.ParseInt(q.Get(name), 10, 64)
-	if err != nil {
-		return nil
-	}
-	return &n
-}
-
-// limit returns the size of a page.
-func (q query) limit(usual, most int) (int, error) {
-	given := q.number("limit")
-	if given == nil {
-		return usual, nil
-	}
-	if *given < 1 || *given > int64(most) {
-		return 0, refusal(http.StatusBadRequest, "limit is a number from 1 to %d", most)
-	}
-	return int(*given), nil
+	return values, nil
 }

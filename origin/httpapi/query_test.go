@@ -1,18 +1,18 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/turnout-edge/turnout/origin/service"
+	"github.com/turnout-edge/turnout/origin/httpapi"
 )
 
 func TestEveryRouteRefusesAQueryThatItCannotRead(t *testing.T) {
 	o := startOrigin(t)
 	o.send("PUT", "/v1/links/a", linkTo(1), 201)
-	for _, route := range service.Patterns() {
+	for _, route := range httpapi.Patterns() {
 		method, path, _ := strings.Cut(strings.NewReplacer("{slug}", "a", "{revision}", "1").Replace(route), " ")
 		holds(t, o.send(method, path+"?colour=red", "{}", 400).Body.String(), `unknown parameter \"colour\"`)
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"fmt"
@@ -12,7 +12,6 @@ import (
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
-	"github.com/turnout-edge/turnout/origin/client"
 )
 
 func linkTo(n int) string { return fmt.Sprintf(`{"to":"https://example.com/%d"}`, n) }
@@ -53,7 +52,7 @@ func (o testOrigin) writeRound(name string) {
 		{ID: api.ID{Slug: name + "-a"}, Link: []byte(linkTo(1))},
 		{ID: api.ID{Slug: name + "-b"}, Link: []byte(linkTo(2))},
 	}
-	must(o.client.Apply(o.t.Context(), client.Batch{Owner: "files"}, slices.Values(pair)))
+	must(o.client.Apply(o.t.Context(), api.Batch{Owner: "files"}, slices.Values(pair)))
 }
 
 // readUntil acts as a POP and an operator until the feed reaches a revision.

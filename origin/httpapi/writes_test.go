@@ -1,6 +1,6 @@
 //go:build unix
 
-package service_test
+package httpapi_test
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 	"github.com/turnout-edge/turnout/origin/internal/pb"
 	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
+	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -58,11 +58,12 @@ func idempotency(t *testing.T, o testOrigin) {
 	equal(t, "links", len(o.links("")), 3)
 }
 
-// poll reports a POP that lacks some abilities.
-func (o testOrigin) poll(pop string, lacks ...string) {
-	abilities := slices.DeleteFunc(stored.Abilities(stdvars.Compiler()),
-		func(ability string) bool { return slices.Contains(lacks, ability) })
-	o.with("Content-Type", "application/json").with(pb.AbilitiesHeader, strings.Join(abilities, " ")).
+// poll reports a POP of some format, which lacks some variables.
+func (o testOrigin) poll(pop string, format int, lacks ...string) {
+	variables := slices.DeleteFunc(stdvars.Compiler().Supplied(),
+		func(name string) bool { return slices.Contains(lacks, name) })
+	abilities := origin.Abilities{Format: format, Variables: variables}
+	o.with("Content-Type", "application/json").with(pb.AbilitiesHeader, abilities.String()).
 		send("POST", pb.ChangesProcedure, fmt.Sprintf(`{"process":%q,"pop":%[1]q}`, pop), 200)
 }
 
@@ -72,19 +73,17 @@ func (o testOrigin) hear(in time.Duration) {
 }
 
 func abilities(t *testing.T, o testOrigin) {
-	o.poll("fra", "rules.status", "tests.expect.status", "var:os", "insert:app.referrer", "card", "card.title")
-	o.poll("iad")
+	o.poll("fra", rules.Format, "os")
+	o.poll("iad", rules.Format)
 	o.hear(time.Hour)
-	const embargo = `{"to":"https://example.com/","rules":[{"when":{"country":"KP"},"status":451}]}`
-	holds(t, o.send("PUT", "/v1/links/a", embargo, 409).Body.String(), "rules.status, which is missing at the POP fra;")
-	o.send("POST", "/v1/apply?owner=files&dry_run=true", o.operation("", "a", embargo), 409)
-	o.send("PUT", "/v1/links/a", `{"to":"https://example.com/","tests":[{"expect":{"status":302}}]}`, 409)
-	o.send("PUT", "/v1/links/b", `{"to":"https://example.com/","status":301,"values":{"status":"x"}}`, 201)
-	holds(t, o.send("PUT", "/v1/links/c", `{"to":"https://example.com/${os}"}`, 201).Body.String(), "variable os", "fra")
-	holds(t, o.send("PUT", "/v1/links/a?force=true", embargo, 201).Body.String(), "rules.status")
-	holds(t, o.send("PUT", "/v1/links/d", `{"to":"/?r=${app.referrer}"}`, 409).Body.String(), "${app.referrer}, which")
-	refusal := o.send("PUT", "/v1/links/d", `{"to":"/","card":{"title":"x"}}`, 409).Body.String()
-	equal(t, "mentions of card.title", strings.Count(refusal, "card.title"), 0)
+	holds(t, o.warningsOfPut("c", `{"to":"https://example.com/${os}"}`), "variable os, which is missing at the POP fra")
+	equal(t, "for another variable", o.warningsOfPut("c", `{"to":"https://example.com/${device}"}`), "[]")
+
+	o.poll("fra", 0)
+	o.hear(time.Hour)
+	holds(t, o.send("PUT", "/v1/links/a", linkTo(1), 409).Body.String(), "format 1 of links, which is missing at the POP fra;")
+	o.send("POST", "/v1/apply?owner=files&dry_run=true", o.operation("", "a", linkTo(1)), 409)
+	holds(t, o.send("PUT", "/v1/links/a?force=true", linkTo(1), 201).Body.String(), "format 1")
 	o.send("DELETE", "/v1/links/a", "", 204)
 	o.send("POST", "/v1/revisions/4/revert", "", 409)
 	o.hear(-time.Minute)
@@ -101,7 +100,7 @@ func waitingWrites(t *testing.T, o testOrigin) {
 			request := httptest.NewRequestWithContext(ctx, "PUT", "/v1/links/a", strings.NewReader(linkTo(1)))
 			request.Header = o.header
 			response := httptest.NewRecorder()
-			o.service.ServeHTTP(response, request)
+			o.handler.ServeHTTP(response, request)
 			return fmt.Sprint(response.Code, response.Body)
 		}
 		holds(t, impatient(), "503", "another process")
@@ -124,7 +123,7 @@ func endlessValues(t *testing.T, o testOrigin) {
 }
 
 func awaitedPOPs(t *testing.T, o testOrigin) {
-	o.poll("fra")
+	o.poll("fra", rules.Format)
 	o.send("PUT", "/v1/links/a", linkTo(1), 201)
 	o.hear(-time.Hour)
 	propagated := func(ago time.Duration) bool {

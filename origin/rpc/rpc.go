@@ -1,76 +1,81 @@
-package service
+// Package rpc serves the origin's operations to POPs, over gRPC. The protocol is in origin.proto.
+package rpc
 
 import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"connectrpc.com/connect"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/pb"
+	"github.com/turnout-edge/turnout/origin/service"
 )
 
-const maxCallBytes = 64 << 10
+const (
+	maxCallBytes = 64 << 10
+	callTimeout  = 30 * time.Second
+)
 
-// errLimited refuses gRPC to a limited token. A POP that saw only some domains
-// would tell its region's Redis that the other links do not exist.
-var errLimited = errors.New("the token is limited to some domains; a POP needs one that is not")
-
-func (s *Service) getLinkHandler() http.Handler {
-	return unary(s, pb.GetLinkProcedure, func(ctx context.Context, key *pb.Key, _ http.Header) (*pb.Snapshot, error) {
-		snapshot, err := s.Store.GetLink(ctx, key.Native())
-		return pb.FromSnapshot(snapshot), err
-	})
+type server struct {
+	origin       *service.Service
+	authenticate func(http.Header) (service.Caller, bool)
+	calls        *prometheus.CounterVec
 }
 
-func (s *Service) changesHandler() http.Handler {
-	return unary(s, pb.ChangesProcedure, func(ctx context.Context, poll *pb.Poll, header http.Header) (*pb.Page, error) {
-		page, err := s.changes(ctx, poll.Native(), header.Get(pb.AbilitiesHeader))
-		return pb.FromPage(page), err
-	})
+// Register adds the procedures to a mux. authenticate finds the caller in a call's metadata.
+func Register(mux *http.ServeMux, s *service.Service, authenticate func(http.Header) (service.Caller, bool)) {
+	calls := promauto.With(s.Metrics).NewCounterVec(
+		prometheus.CounterOpts{Name: "turnout_origin_grpc_requests_total", Help: "Calls from POPs."},
+		[]string{"method", "result"})
+	srv := &server{origin: s, authenticate: authenticate, calls: calls}
+	mux.Handle(pb.GetLinkProcedure, unary(srv, pb.GetLinkProcedure, srv.getLink))
+	mux.Handle(pb.ChangesProcedure, unary(srv, pb.ChangesProcedure, srv.changes))
 }
 
-// changes records how far a process has come, and answers its poll.
-func (s *Service) changes(ctx context.Context, poll origin.Poll, abilities string) (origin.Page, error) {
-	if err := s.Store.Report(ctx, poll, abilities); err != nil && ctx.Err() == nil {
-		s.Log.Warn("a POP's cursor could not be recorded", "error", err) // it still gets its changes
-	}
-	if poll.Leaving {
-		return origin.Page{}, nil
-	}
-	return s.Store.Changes(ctx, poll)
+func (s *server) getLink(ctx context.Context, caller service.Caller, call *connect.Request[pb.Key]) (*pb.Snapshot, error) {
+	snapshot, err := s.origin.Lookup(ctx, caller, call.Msg.Native())
+	return pb.FromSnapshot(snapshot), err
+}
+
+func (s *server) changes(ctx context.Context, caller service.Caller, call *connect.Request[pb.Poll]) (*pb.Page, error) {
+	abilities := origin.ParseAbilities(call.Header().Get(pb.AbilitiesHeader))
+	page, err := s.origin.Poll(ctx, caller, call.Msg.Native(), abilities)
+	return pb.FromPage(page), err
 }
 
 func unary[In, Out any](
-	s *Service,
+	s *server,
 	procedure string,
-	answer func(context.Context, *In, http.Header) (*Out, error),
+	answer func(context.Context, service.Caller, *connect.Request[In]) (*Out, error),
 ) http.Handler {
-	method := procedure[len(pb.Service):]
-	return connect.NewUnaryHandler(
-		procedure,
-		func(ctx context.Context, request *connect.Request[In]) (*connect.Response[Out], error) {
-			caller := s.authenticate(request.Header())
-			if caller == nil {
-				s.metrics.calls.WithLabelValues(method, "refused").Inc()
-				return nil, connect.NewError(connect.CodeUnauthenticated, errors.New("the token is missing or wrong"))
-			}
-			if caller.Scope != nil {
-				s.metrics.calls.WithLabelValues(method, "refused").Inc()
-				return nil, connect.NewError(connect.CodePermissionDenied, errLimited)
-			}
-			ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-			defer cancel()
-			out, err := answer(ctx, request.Msg, request.Header())
-			if err != nil {
-				s.metrics.calls.WithLabelValues(method, "failed").Inc()
-				return nil, connect.NewError(connect.CodeUnavailable, s.unavailable(err))
-			}
-			s.metrics.calls.WithLabelValues(method, "ok").Inc()
+	count := func(result string) { s.calls.WithLabelValues(procedure[len(pb.Service):], result).Inc() }
+	handle := func(ctx context.Context, call *connect.Request[In]) (*connect.Response[Out], error) {
+		caller, known := s.authenticate(call.Header())
+		if !known {
+			count("refused")
+			return nil, connect.NewError(connect.CodeUnauthenticated, errors.New("the token is missing or wrong"))
+		}
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		out, err := answer(ctx, caller, call)
+		if err == nil {
+			count("ok")
 			return connect.NewResponse(out), nil
-		},
-		connect.WithReadMaxBytes(maxCallBytes),
-		connect.WithCompressMinBytes(16<<10),
-	)
+		}
+		refused := s.origin.Refusal(err)
+		if refused.Status == api.Forbidden {
+			count("refused")
+			return nil, connect.NewError(connect.CodePermissionDenied, refused)
+		}
+		count("failed")
+		return nil, connect.NewError(connect.CodeUnavailable, refused)
+	}
+	return connect.NewUnaryHandler(procedure, handle,
+		connect.WithReadMaxBytes(maxCallBytes), connect.WithCompressMinBytes(16<<10))
 }

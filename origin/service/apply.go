@@ -3,64 +3,58 @@ package service
 import (
 	"cmp"
 	"context"
-	"net/http"
+	"iter"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
-// applying is the settings of an apply, and the conflicts that it has met.
+// applying is an apply in progress, and the conflicts that it has found.
 type applying struct {
 	*write
-	owner            string
-	adopt, overwrite bool
-	conflicts        problems
+	batch     api.Batch
+	conflicts problems
 }
 
-func (s *Service) apply(w http.ResponseWriter, r *http.Request) (err error) {
-	ctx := r.Context()
-	query := queryOf(r)
-	job := &applying{owner: query.Get("owner"), adopt: query.on("adopt"), overwrite: query.on("overwrite")}
-	if err := checkOwner(job.owner); err != nil {
-		return err
+// Apply carries out the lines as one revision, or none of them.
+func (s *Service) Apply(
+	ctx context.Context, caller Caller, batch api.Batch, lines iter.Seq2[api.Operation, error],
+) (written api.Written, err error) {
+	if err := checkOwner(batch.Owner); err != nil {
+		return written, err
 	}
-	if job.write, err = s.newWrite(r, api.KindApply); err != nil {
-		return err
+	job := &applying{batch: batch}
+	if job.write, err = s.newWrite(ctx, caller, api.KindApply, batch.Write); err != nil {
+		return written, err
 	}
-	wanted, err := s.gather(job.write, query.on("verbatim"),
-		func(into *operations) error { return readOperations(r, job.owner, into) })
+	wanted, err := s.gather(job.write, batch.Verbatim,
+		func(into *operations) error { return readOperations(caller, batch.Owner, lines, into) })
 	if err != nil {
-		return err
+		return written, err
 	}
 	err = s.commit(ctx, job.write, func(tx store.Tx) error {
-		if err := job.checkBase(ctx, tx, query.number("base")); err != nil {
+		if err := job.checkBase(ctx, tx, batch.Base); err != nil {
 			return err
 		}
-		for batch := range wanted.Drain() {
-			if err := job.take(ctx, tx, batch); err != nil {
+		for some := range wanted.Drain() {
+			if err := job.take(ctx, tx, some); err != nil {
 				return err
 			}
 		}
-		if err := job.conflicts.refuse(http.StatusConflict); err != nil {
+		if err := job.conflicts.refuse(api.Conflict); err != nil {
 			return err
 		}
 		return s.change(ctx, tx, job.write)
 	})
-	if err != nil {
-		return err
-	}
-	return respond(w, http.StatusOK, job.written())
+	return job.written(), err
 }
 
-func readOperations(r *http.Request, owner string, into *operations) error {
-	for body := newLines(r.Body); ; {
-		var line api.Operation
-		if more, err := next(body, &line); err != nil {
-			return unreadable(err)
-		} else if !more {
-			return nil
+func readOperations(caller Caller, owner string, lines iter.Seq2[api.Operation, error], into *operations) error {
+	for line, err := range lines {
+		if err != nil {
+			return api.Unreadable(err)
 		}
-		id, err := parseID(r, line.ID, line.Pattern)
+		id, err := caller.parseID(line.ID, line.Pattern)
 		if err != nil {
 			return err
 		}
@@ -72,11 +66,12 @@ func readOperations(r *http.Request, owner string, into *operations) error {
 		case line.Link == nil:
 			into.add(op, nil)
 		case line.Settle:
-			return refusal(http.StatusBadRequest, "%s: a line that settles has no link", line.ID)
+			return api.Refusal(api.BadRequest, "%s: a line that settles has no link", line.ID)
 		default:
 			into.add(op, &api.Version{Owner: owner, Link: line.Link})
 		}
 	}
+	return nil
 }
 
 // checkBase refuses an apply whose plan, made at the revision base, has missed
@@ -94,14 +89,14 @@ func (a *applying) checkBase(ctx context.Context, tx store.Tx, base *int64) erro
 			continue // the apply's own links are compared by digest, and to the others it makes no difference
 		}
 		changes, err := tx.History(ctx,
-			store.HistoryFilter{Revision: revision.Number, Owner: a.owner, Scope: a.scope, Limit: 1})
+			store.HistoryFilter{Revision: revision.Number, Owner: a.batch.Owner, Scope: a.scope, Limit: 1})
 		if err != nil {
 			return err
 		}
 		if len(changes) > 0 {
-			return refusal(http.StatusConflict,
+			return api.Refusal(api.Conflict,
 				"revision %d, by %s, has changed the links of the owner %s since the plan was made; apply again",
-				revision.Number, revision.Author, a.owner)
+				revision.Number, revision.Author, a.batch.Owner)
 		}
 	}
 	return nil
@@ -127,7 +122,7 @@ func (a *applying) take(ctx context.Context, tx store.Tx, batch []operation) err
 		if !op.Settle {
 			a.replace(before, op.Draft)
 		}
-		if mark != nil && op.Draft != nil || maySettle(a.owner, mark, before) {
+		if mark != nil && op.Draft != nil || maySettle(a.batch.Owner, mark, before) {
 			answered = append(answered, op.ID)
 		}
 	}
@@ -141,9 +136,9 @@ func (a *applying) conflict(op operation, before *store.Link, mark *api.Mark) st
 		return "it has changed since the plan was made; apply again"
 	case op.Settle:
 		return ""
-	case before != nil && before.Owner != a.owner && (!a.adopt || op.Draft == nil):
+	case before != nil && before.Owner != a.batch.Owner && (!a.batch.Adopt || op.Draft == nil):
 		return "it belongs to the owner " + before.Owner
-	case undoes(mark, before, digestOf(op.Draft.link())) && !a.overwrite && !op.Overwrite:
+	case undoes(mark, before, digestOf(op.Draft.link())) && !a.batch.Overwrite && !op.Overwrite:
 		return "it " + mark.Describe(before != nil) + "; make the files agree, or use overwrite to undo that"
 	}
 	return ""

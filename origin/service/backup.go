@@ -6,16 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net/http"
-	"time"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
-func (s *Service) backup(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	scope, err := scopeOf(r)
+// Backup writes the links and marks of a domain or, for nil, all that the caller may see.
+func (s *Service) Backup(ctx context.Context, caller Caller, domain *string, w io.Writer) error {
+	scope, err := caller.readScope(domain)
 	if err != nil {
 		return err
 	}
@@ -25,19 +23,7 @@ func (s *Service) backup(w http.ResponseWriter, r *http.Request) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	started := false
-	err = s.Store.Read(ctx, func(view store.Reader) error {
-		started = true
-		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(bulkTimeout)) // a test's recorder has none
-		w.Header().Set("Content-Type", "application/x-ndjson")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		return writeBackup(ctx, w, view, scope)
-	})
-	if err != nil && started {
-		s.Log.Warn("a backup was cut short", "error", err)
-		panic(http.ErrAbortHandler) // the status has been sent, so only a broken reply can tell the client
-	}
-	return err
+	return s.Store.Read(ctx, func(view store.Reader) error { return writeBackup(ctx, w, view, scope) })
 }
 
 func writeBackup(ctx context.Context, w io.Writer, view store.Reader, scope store.Scope) error {

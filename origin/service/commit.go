@@ -3,11 +3,12 @@ package service
 import (
 	"context"
 	"errors"
-	"net/http"
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
+	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 var errDryRun = errors.New("rolled back on purpose")
@@ -21,7 +22,7 @@ func (s *Service) commit(ctx context.Context, job *write, steps func(store.Tx) e
 		if err := steps(tx); err != nil {
 			return err
 		}
-		if job.dryRun {
+		if job.DryRun {
 			return errDryRun
 		}
 		job.revision = tx.Head().Revision
@@ -47,7 +48,7 @@ func (s *Service) change(ctx context.Context, tx store.Tx, job *write) error {
 	if err := job.checkDeletes(ctx, tx); err != nil {
 		return err
 	}
-	if err := job.checkGaps(); err != nil {
+	if err := job.checkSupport(); err != nil {
 		return err
 	}
 	atRisk, err := s.testsAtRisk(ctx, tx, job)
@@ -80,6 +81,22 @@ func explainClash(err error) error {
 	if clash.Name == clash.Slug {
 		field = "slug"
 	}
-	return refuseProblems(http.StatusConflict,
+	return refuseProblems(api.Conflict,
 		api.Problem{Link: api.ID{Domain: clash.Domain, Slug: clash.Slug}, Field: field, Message: clash.Error()})
+}
+
+// checkPatternLimits refuses a write that leaves a domain's patterns past a limit.
+func checkPatternLimits(links *finder, domain string) error {
+	var tree pattern.Tree
+	for _, link := range links.snapshot(origin.Key{Domain: domain, Slug: rules.PatternsKey}).Links {
+		parsed, err := pattern.Parse(link.Slug)
+		if err == nil {
+			err = tree.Add(parsed)
+		}
+		if err != nil {
+			return refuseProblems(api.Invalid,
+				api.Problem{Link: api.ID{Domain: domain, Slug: link.Slug}, Field: "slug", Message: err.Error()})
+		}
+	}
+	return links.err
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
@@ -16,15 +16,15 @@ import (
 // draft is a link that has compiled, and is not stored yet. Its fields are exported for packed.List.
 type draft struct {
 	store.Link
-	// Lacking has the places in the write's gaps of those that the link runs into.
-	Lacking []int
+	// Unsupported has the places, in the write's list of that name, of what the link uses.
+	Unsupported []int
 	// ListBytes has the size of each list that the link carries.
 	ListBytes map[string]int
 }
 
 // compile checks a link with the parser and compiler that check uses. verbatim
 // says that the body is already the JSON that its spec marshals to.
-func (s *Service) compile(id store.ID, body []byte, verbatim bool, gaps []gap) (*draft, []api.Problem) {
+func (s *Service) compile(id store.ID, body []byte, verbatim bool, lacked []unsupported) (*draft, []api.Problem) {
 	spec, err := linkfile.ParseLink(body)
 	if err == nil && spec.Pattern != api.ID(id).IsPattern() {
 		err = rules.Problems{{Field: "pattern", Message: `a pattern's link has "pattern": true, and no other link does; ` +
@@ -37,22 +37,22 @@ func (s *Service) compile(id store.ID, body []byte, verbatim bool, gaps []gap) (
 	if err == nil && (!verbatim || body[0] != '{' || !utf8.Valid(body)) {
 		body, err = json.Marshal(spec)
 	}
-	if err == nil && len(body) > maxLinkBytes {
+	if err == nil && len(body) > api.MaxLinkBytes {
 		err = errors.New("a stored link is at most 8 MiB")
 	}
 	if err != nil {
 		return nil, problemsOf(api.ID(id), err)
 	}
 	d := &draft{ListBytes: listBytes(spec), Link: store.Link{
-		ID: store.ID{Domain: link.Domain(), Slug: link.Slug()}, Spec: body, Digest: stored.Digest(body),
+		ID: store.ID{Domain: link.Domain(), Slug: link.Slug()}, Spec: body, Digest: origin.Digest(body),
 		Prewarm: spec.Prewarm, Tests: store.TestsOf(spec),
 	}}
 	for _, name := range link.Names()[1:] {
 		d.Aliases = append(d.Aliases, name.Slug)
 	}
-	for i, gap := range gaps {
-		if gap.UsedBy(link, body) {
-			d.Lacking = append(d.Lacking, i)
+	for i := range lacked {
+		if lacked[i].usedBy(s.Compiler, spec, link) {
+			d.Unsupported = append(d.Unsupported, i)
 		}
 	}
 	return d, nil

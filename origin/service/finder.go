@@ -8,13 +8,12 @@ import (
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 )
 
-// maxMet bounds the links beside which a written one is checked for warnings. Only
+// maxFound bounds the links beside which a written one is checked for warnings. Only
 // a domain's patterns can be that many.
-const maxMet = 300
+const maxFound = 300
 
 // finder is the links within a scope, as a write in progress sees them. It implements rules.Finder.
 type finder struct {
@@ -27,8 +26,8 @@ type finder struct {
 	// patterns has each domain's, which are slow to index.
 	patterns map[string][]rules.Name
 	domains  map[string]bool
-	// met has the stored links that Find has compiled, in that order.
-	met []store.Link
+	// found has the stored links that Find has compiled, in that order.
+	found []store.Link
 	// err is the database's first failure, which is not the fault of a test.
 	err error
 }
@@ -62,11 +61,11 @@ func (f *finder) Find(domain, folded string) (names []rules.Name, err error) {
 	for _, source := range f.snapshot(key).Links {
 		id := store.ID{Domain: key.Domain, Slug: source.Slug}
 		if f.compiled[id] == nil {
-			if f.compiled[id], err = stored.Compile(f.compiler, key.Domain, source); err != nil {
+			if f.compiled[id], err = source.Compile(f.compiler, key.Domain); err != nil {
 				return nil, err
 			}
-			if len(f.met) < maxMet {
-				f.met = append(f.met, store.Link{ID: id, Spec: source.Spec})
+			if len(f.found) < maxFound {
+				f.found = append(f.found, store.Link{ID: id, Spec: source.Spec})
 			}
 		}
 		links = append(links, f.compiled[id])
@@ -102,5 +101,5 @@ func (f *finder) readKeys(keys []origin.Key) {
 func (f *finder) forget() {
 	clear(f.read)
 	clear(f.compiled)
-	f.met = nil
+	f.found = nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"net/http"
 	"strconv"
 
 	"github.com/turnout-edge/turnout/origin/api"
@@ -24,44 +23,40 @@ type historyPage struct {
 	limit  int
 }
 
-func (s *Service) revisions(w http.ResponseWriter, r *http.Request) error {
-	query := queryOf(r)
-	limit, err := query.limit(50, maxRevisionsPage)
+// Revisions returns a page of the revisions that changed a link or, for nil, of all.
+func (s *Service) Revisions(ctx context.Context, caller Caller, link *Ref, wanted Page) (api.History, error) {
+	var history api.History
+	size, err := wanted.size(50, maxRevisionsPage)
 	if err != nil {
-		return err
+		return history, err
 	}
-	cursor, err := strconv.ParseUint(cmp.Or(query.Get("cursor"), "0"), 10, 62)
+	cursor, err := strconv.ParseUint(cmp.Or(wanted.Cursor, "0"), 10, 62)
 	if err != nil {
-		return refusal(http.StatusBadRequest, "cursor is the next of the page before")
+		return history, errCursor
 	}
-	page := historyPage{cursor: int64(cursor), limit: limit + 1}
-	if page.scope, err = scopeOf(r); err != nil {
-		return err
+	page := historyPage{cursor: int64(cursor), limit: size + 1} // one more shows whether there is a next page
+	if page.scope, err = caller.readScope(wanted.Domain); err != nil {
+		return history, err
 	}
 	var id store.ID
-	if query.Has("slug") {
-		written := api.ID{Domain: query.Get("domain"), Slug: query.Get("slug")}
-		if id, err = parseID(r, written, query.on("pattern")); err != nil {
-			return err
+	if link != nil {
+		if id, err = caller.parseID(link.ID, link.saysPattern()); err != nil {
+			return history, err
 		}
 	}
-	var history api.History
-	err = s.Store.Read(r.Context(), func(view store.Reader) error {
-		if query.Has("slug") {
-			history.Revisions, err = page.ofLink(r.Context(), view, callerOf(r).Scope, id)
+	err = s.Store.Read(ctx, func(view store.Reader) error {
+		if link != nil {
+			history.Revisions, err = page.ofLink(ctx, view, caller.Scope, id)
 		} else {
-			history.Revisions, err = page.ofAll(r.Context(), view, callerOf(r).Scope)
+			history.Revisions, err = page.ofAll(ctx, view, caller.Scope)
 		}
 		return err
 	})
-	if err != nil {
-		return err
+	if len(history.Revisions) > size {
+		history.Revisions = history.Revisions[:size]
+		history.Next = strconv.FormatInt(history.Revisions[size-1].Revision, 10)
 	}
-	if len(history.Revisions) > limit { // one more was read, to show whether there is a next page
-		history.Revisions = history.Revisions[:limit]
-		history.Next = strconv.FormatInt(history.Revisions[limit-1].Revision, 10)
-	}
-	return respond(w, http.StatusOK, history)
+	return history, err
 }
 
 // describe returns as much of a revision as a token may see. The message of one that

@@ -1,29 +1,29 @@
 package service
 
 import (
+	"context"
 	"encoding/json"
-	"net/http"
 	"strings"
 
-	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
+	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
 // parseID reads the name of a slug or of a pattern. It refuses a link that is
-// outside the domains of the request's token.
-func parseID(r *http.Request, written api.ID, isPattern bool) (store.ID, error) {
+// outside the caller's domains.
+func (c Caller) parseID(written api.ID, isPattern bool) (store.ID, error) {
 	refuse := func(field string, err error) (store.ID, error) {
-		return store.ID{}, refuseProblems(http.StatusUnprocessableEntity,
+		return store.ID{}, refuseProblems(api.Invalid,
 			api.Problem{Link: written, Field: field, Message: err.Error()})
 	}
 	domain, err := rules.ParseDomain(written.Domain)
 	if err != nil {
 		return refuse("domain", err)
 	}
-	if err := allow(r, domain); err != nil {
+	if err := c.allow(domain); err != nil {
 		return store.ID{}, err
 	}
 	if isPattern {
@@ -40,31 +40,32 @@ func parseID(r *http.Request, written api.ID, isPattern bool) (store.ID, error) 
 	return store.ID{Domain: domain, Slug: slug}, nil
 }
 
-// inURL returns the link that a request's URL names, as it is written there.
-func inURL(r *http.Request) api.ID {
-	slug := r.PathValue("slug")
-	if slug == rootSlug {
-		slug = "/"
-	}
-	return api.ID{Domain: r.URL.Query().Get("domain"), Slug: slug}
+// Ref is a link as a caller names it.
+type Ref struct {
+	api.ID
+	// Pattern says which is meant if a slug and a pattern are spelled alike. If it is nil, that
+	// is the slug, unless the name has a capture and only the pattern exists.
+	Pattern *bool
 }
 
-// idOf returns the stored link that a request's URL names. The parameter pattern
-// says which is meant if a slug and a pattern are spelled alike. Without it that
-// is the slug, unless the name has a capture and only the pattern exists.
-func (s *Service) idOf(r *http.Request) (store.ID, error) {
-	written, wanted := inURL(r), r.URL.Query().Get("pattern")
-	slug, slugErr := parseID(r, written, wanted == "true")
-	if wanted != "" || !strings.Contains(written.Slug, "{") {
+func (r Ref) saysPattern() bool { return r.Pattern != nil && *r.Pattern }
+
+// resolve returns the stored link that a caller means, if they have the access.
+func (s *Service) resolve(ctx context.Context, caller Caller, access tokens.Access, ref Ref) (store.ID, error) {
+	if err := caller.Require(access); err != nil {
+		return store.ID{}, err
+	}
+	slug, slugErr := caller.parseID(ref.ID, ref.saysPattern())
+	if ref.Pattern != nil || !strings.Contains(ref.Slug, "{") {
 		return slug, slugErr
 	}
-	asPattern, patternErr := parseID(r, written, true)
+	asPattern, patternErr := caller.parseID(ref.ID, true)
 	if patternErr != nil {
 		return slug, slugErr
 	}
 	var exists map[store.ID]*store.Link
-	err := s.Store.Read(r.Context(), func(view store.Reader) (err error) {
-		exists, err = view.Links(r.Context(), []store.ID{slug, asPattern}, false)
+	err := s.Store.Read(ctx, func(view store.Reader) (err error) {
+		exists, err = view.Links(ctx, []store.ID{slug, asPattern}, false)
 		return err
 	})
 	if slugErr != nil || exists[slug] == nil && exists[asPattern] != nil {
@@ -77,20 +78,4 @@ func (s *Service) idOf(r *http.Request) (store.ID, error) {
 func saysPattern(spec []byte) bool {
 	var link struct{ Pattern bool }
 	return json.Unmarshal(spec, &link) == nil && link.Pattern
-}
-
-// checkPatternLimits refuses a write that leaves a domain's patterns past a limit.
-func checkPatternLimits(links *finder, domain string) error {
-	var tree pattern.Tree
-	for _, link := range links.snapshot(origin.Key{Domain: domain, Slug: rules.PatternsKey}).Links {
-		parsed, err := pattern.Parse(link.Slug)
-		if err == nil {
-			err = tree.Add(parsed)
-		}
-		if err != nil {
-			return refuseProblems(http.StatusUnprocessableEntity,
-				api.Problem{Link: api.ID{Domain: domain, Slug: link.Slug}, Field: "slug", Message: err.Error()})
-		}
-	}
-	return links.err
 }

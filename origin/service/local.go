@@ -2,23 +2,24 @@ package service
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/turnout-edge/turnout/origin"
-	"github.com/turnout-edge/turnout/origin/stored"
+	"github.com/turnout-edge/turnout/origin/tokens"
 )
 
 // localWait is the most that a writer waits for the local POP. Its write is safe by then.
 const localWait = 10 * time.Second
+
+var localCaller = Caller{Name: "local", Access: tokens.Read}
 
 // Local is the origin, as a POP in the same process reads it. It is the protocol of
 // every POP without the network, and a write is answered only once this POP serves it.
 type Local struct {
 	service   *Service
 	process   string
-	abilities string
+	abilities origin.Abilities
 
 	mu     sync.Mutex
 	notify func() // nil while the POP is not following
@@ -27,7 +28,7 @@ type Local struct {
 	polled chan struct{}
 }
 
-// Local returns the origin for a POP in this process. Call it at most once, before Serve.
+// Local returns the origin for a POP in this process. Call it at most once, before any write.
 //
 // The POP is listed as process. If that is the same after a crash, the new process
 // takes the old one's place, and apply --wait does not wait for one that is gone.
@@ -35,7 +36,7 @@ func (s *Service) Local(process string) *Local {
 	s.local = &Local{
 		service:   s,
 		process:   process,
-		abilities: strings.Join(stored.Abilities(s.Compiler), " "),
+		abilities: origin.AbilitiesOf(s.Compiler),
 		polled:    make(chan struct{}),
 	}
 	return s.local
@@ -51,13 +52,13 @@ func (l *Local) OnWrite(notify func()) {
 
 // GetLink implements origin.Source.
 func (l *Local) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, error) {
-	return l.service.Store.GetLink(ctx, key)
+	return l.service.Lookup(ctx, localCaller, key)
 }
 
 // Changes implements origin.Feed.
 func (l *Local) Changes(ctx context.Context, poll origin.Poll) (origin.Page, error) {
 	poll.Process = l.process
-	page, err := l.service.changes(ctx, poll, l.abilities)
+	page, err := l.service.Poll(ctx, localCaller, poll, l.abilities)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if poll.Leaving {

@@ -3,7 +3,6 @@ package service
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"net/http"
 	"runtime"
 	"sync"
 
@@ -49,12 +48,14 @@ type waitingOperation struct {
 // gather returns the operations that read adds, with their drafts.
 func (s *Service) gather(job *write, verbatim bool, read func(*operations) error) (*operations, error) {
 	all := &operations{ids: idSet{}}
-	all.compile = func(id store.ID, body []byte) (*draft, []api.Problem) { return s.compile(id, body, verbatim, job.gaps) }
+	all.compile = func(id store.ID, body []byte) (*draft, []api.Problem) {
+		return s.compile(id, body, verbatim, job.unsupported)
+	}
 	if err := read(all); err != nil {
 		return nil, err
 	}
 	all.compileWaiting()
-	return all, all.problems.refuse(http.StatusUnprocessableEntity)
+	return all, all.problems.refuse(api.Invalid)
 }
 
 // add takes an operation, and the version that it stores, which is nil for a deletion.

@@ -1,32 +1,28 @@
 package service
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"net/http"
+	"iter"
 	"time"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/packed"
 	"github.com/turnout-edge/turnout/origin/store"
+	"github.com/turnout-edge/turnout/origin/tokens"
 )
 
 func notName(text string) bool { return len(text) > 100 || !store.ValidText(text) }
 
 func checkOwner(owner string) error {
 	if owner == "" || owner == api.Owner || notName(owner) {
-		return refusal(http.StatusBadRequest, "an owner is a name of up to 100 bytes, other than %q", api.Owner)
+		return api.Refusal(api.BadRequest, "an owner is a name of up to 100 bytes, other than %q", api.Owner)
 	}
 	return nil
 }
 
 // planning is a plan in the making. It compares digests, so that links that have not changed are never sent.
 type planning struct {
-	// PlanRequest has no Links: they are in wanted.
-	api.PlanRequest
+	*api.PlanRequest
 	scope  store.Scope
 	wanted packed.List[api.Wanted]
 	ids    idSet
@@ -35,15 +31,21 @@ type planning struct {
 	owned int
 }
 
-func (s *Service) plan(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
+// Plan says what it would take to store some links. They may be too many to hold, so they come
+// apart from the request, and the steps apart from the plan. The request is read only after the last link.
+func (s *Service) Plan(
+	ctx context.Context, caller Caller, request *api.PlanRequest, links iter.Seq2[api.Wanted, error],
+) (api.Plan, iter.Seq[api.Step], error) {
 	plan := api.Plan{Time: time.Now().UTC()}
-	p := &planning{scope: callerOf(r).Scope, ids: idSet{}}
-	if err := p.read(r); err != nil {
-		return err
+	if err := caller.Require(tokens.Read); err != nil {
+		return plan, nil, err
+	}
+	p := &planning{PlanRequest: request, scope: caller.Scope, ids: idSet{}}
+	if err := p.readLinks(caller, links); err != nil {
+		return plan, nil, err
 	}
 	if err := checkOwner(p.Owner); err != nil {
-		return err
+		return plan, nil, err
 	}
 	err := s.Store.Read(ctx, func(view store.Reader) error {
 		plan.Revision = view.Head().Revision
@@ -57,75 +59,25 @@ func (s *Service) plan(w http.ResponseWriter, r *http.Request) error {
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
 	plan.Owned = p.owned
-	return respondWithList(w, plan, "steps", p.steps.All())
+	return plan, p.steps.All(), err
 }
 
-// read reads a PlanRequest, one link at a time.
-func (p *planning) read(r *http.Request) error {
-	body := &valueReader{body: r.Body}
-	decoder := json.NewDecoder(body)
-	if opening, err := decoder.Token(); opening != json.Delim('{') {
-		return unreadable(cmp.Or(err, errors.New("it is not an object")))
-	}
-	for decoder.More() {
-		key, err := decoder.Token()
-		switch key {
-		case "links":
-			if err := p.readLinks(r, body, decoder); err != nil {
-				return err
-			}
-		case "owner":
-			err = decoder.Decode(&p.Owner)
-		case "adopt":
-			err = decoder.Decode(&p.Adopt)
-		case "brief":
-			err = decoder.Decode(&p.Brief)
-		case "settle":
-			err = decoder.Decode(&p.Settle)
-		default:
-			err = cmp.Or(err, fmt.Errorf("unknown key %q", key))
-		}
+func (p *planning) readLinks(caller Caller, links iter.Seq2[api.Wanted, error]) error {
+	for link, err := range links {
 		if err != nil {
-			return unreadable(err)
+			return api.Unreadable(err)
 		}
-	}
-	if _, err := decoder.Token(); err != nil {
-		return unreadable(err)
-	}
-	return nil
-}
-
-func (p *planning) readLinks(r *http.Request, body *valueReader, decoder *json.Decoder) error {
-	opening, err := decoder.Token()
-	if opening == nil && err == nil {
-		return nil
-	}
-	if opening != json.Delim('[') {
-		return unreadable(cmp.Or(err, errors.New("links is not a list")))
-	}
-	for decoder.More() {
-		var link api.Wanted
-		body.taken = 0
-		if err := decoder.Decode(&link); err != nil {
-			return unreadable(err)
-		}
-		id, err := parseID(r, link.ID, link.Pattern)
+		id, err := caller.parseID(link.ID, link.Pattern)
 		if err != nil {
 			return err
 		}
 		if link.Digest == "" {
-			return refusal(http.StatusBadRequest, "%s: each link needs its digest", link.ID)
+			return api.Refusal(api.BadRequest, "%s: each link needs its digest", link.ID)
 		}
 		link.ID = api.ID(id)
 		p.ids.add(id)
 		p.wanted.Add(link, len(link.Digest))
-	}
-	if _, err := decoder.Token(); err != nil {
-		return unreadable(err)
 	}
 	return nil
 }

@@ -2,97 +2,98 @@ package service
 
 import (
 	"cmp"
-	"fmt"
-	"net/http"
-	"slices"
-	"strings"
+	"context"
+	"time"
 
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
+	"github.com/turnout-edge/turnout/origin/tokens"
+	"github.com/turnout-edge/turnout/rules"
 )
 
-// namedPOPs is how many POPs a message names.
-const namedPOPs = 5
+// errLimited refuses a limited token to a POP. One that saw only some domains
+// would tell its region's Redis that the other links do not exist.
+var errLimited = api.Refusal(api.Forbidden, "the token is limited to some domains; a POP needs one that is not")
 
-// gap is something that live POPs lack, and the links of a write that use it.
-type gap struct {
-	stored.Need
-	pops  string
-	first store.ID
-	users int
-}
-
-func (g *gap) add(user store.ID) {
-	g.first = cmp.Or(g.first, user)
-	g.users++
-}
-
-func gapsOf(needs []stored.Need, processes []store.Process) (gaps []gap) {
-	fleet := byAbilities(processes)
-	for _, need := range needs {
-		pops := lacking(fleet, need.Ability)
-		// POPs that lack the key card lack card.title too, which is not worth a second message.
-		if pops != "" && (need.Within == "" || lacking(fleet, need.Within) != pops) {
-			gaps = append(gaps, gap{Need: need, pops: pops})
-		}
+func (c Caller) requirePOP() error {
+	if c.Scope != nil {
+		return errLimited
 	}
-	return gaps
+	return c.Require(tokens.Read)
 }
 
-// checkGaps refuses links that a live POP could not read, and would answer with 503.
-// It only warns of a variable, since the first release does not report those of its plugins.
-func (w *write) checkGaps() error {
-	var refused problems
-	for _, gap := range w.gaps {
-		if gap.users == 0 {
-			continue
-		}
-		message := fmt.Sprintf("it uses %s, which is missing at %s", gap.Name, gap.pops)
-		if gap.users > 1 {
-			message += fmt.Sprintf(" (%d links use it)", gap.users)
-		}
-		if gap.Variable || w.force {
-			w.warnings.addFor(gap.first, message)
-		} else {
-			refused.addFor(gap.first, message+"; upgrade there first, or use force to store it all the same")
-		}
+// Lookup returns what a key holds, for a POP.
+func (s *Service) Lookup(ctx context.Context, caller Caller, key origin.Key) (origin.Snapshot, error) {
+	if err := caller.requirePOP(); err != nil {
+		return origin.Snapshot{}, err
 	}
-	return refused.refuse(http.StatusConflict)
+	return s.Store.GetLink(ctx, key)
 }
 
-// alike is the live POPs that report the same abilities.
-type alike struct{ abilities, pops []string }
+// Poll records how far a POP has come and what it understands, and returns the changes since.
+func (s *Service) Poll(
+	ctx context.Context, caller Caller, poll origin.Poll, abilities origin.Abilities,
+) (origin.Page, error) {
+	if err := caller.requirePOP(); err != nil {
+		return origin.Page{}, err
+	}
+	if err := s.Store.Report(ctx, poll, abilities.String()); err != nil && ctx.Err() == nil {
+		s.Log.Warn("a POP's cursor could not be recorded", "error", err) // it still gets its changes
+	}
+	if poll.Leaving {
+		return origin.Page{}, nil
+	}
+	return s.Store.Changes(ctx, poll)
+}
 
-func byAbilities(processes []store.Process) map[string]*alike {
-	fleet := map[string]*alike{}
+// CacheStatus is Status for the last change of a link. It also answers for an alias,
+// and for a link that was just deleted.
+func (s *Service) CacheStatus(ctx context.Context, caller Caller, ref Ref) (api.Status, error) {
+	id, err := s.resolve(ctx, caller, tokens.Read, ref)
+	if err != nil {
+		return api.Status{}, err
+	}
+	revision, err := s.Store.LastChange(ctx, origin.Key{Domain: id.Domain, Slug: rules.KeyOf(id.Slug)})
+	if err != nil || revision == 0 {
+		return api.Status{}, cmp.Or(err, notFound(id))
+	}
+	return s.Status(ctx, caller, &revision, time.Time{})
+}
+
+// Status says which POPs have applied a revision or, for nil, the newest. It awaits those
+// that are reachable now, or were at liveAt unless that is zero.
+func (s *Service) Status(ctx context.Context, caller Caller, wanted *int64, liveAt time.Time) (api.Status, error) {
+	if err := caller.Require(tokens.Read); err != nil {
+		return api.Status{}, err
+	}
+	revision, err := s.Store.Head(ctx)
+	if err != nil {
+		return api.Status{}, err
+	}
+	if wanted != nil {
+		revision = *wanted
+	}
+	var sinceLive time.Duration
+	if !liveAt.IsZero() {
+		sinceLive = max(time.Since(liveAt), 0)
+	}
+	processes, err := s.Store.Processes(ctx)
+	status := api.Status{Revision: revision, Propagated: true, POPs: []api.Process{}}
 	for _, p := range processes {
+		state := api.Current
 		if !p.Reachable() {
-			continue
+			state = api.Unreachable
+		} else if p.Revision < revision {
+			state = api.Behind
 		}
-		if fleet[p.Abilities] == nil {
-			fleet[p.Abilities] = &alike{abilities: strings.Fields(cmp.Or(p.Abilities, stored.FirstRelease))}
+		awaited := p.Revision < revision && p.Silence-store.ReachableFor < sinceLive
+		if awaited {
+			status.Propagated = false
 		}
-		fleet[p.Abilities].pops = append(fleet[p.Abilities].pops, cmp.Or(p.POP, p.ID))
+		status.POPs = append(status.POPs, api.Process{
+			POP: p.POP, Process: p.ID, State: state, Revision: p.Revision, LastHeard: p.SeenAt.UTC(), Awaited: awaited,
+		})
 	}
-	return fleet
-}
-
-// lacking names the POPs that lack an ability. It is "" if none does.
-func lacking(fleet map[string]*alike, ability string) string {
-	var pops []string
-	for _, group := range fleet {
-		if !slices.Contains(group.abilities, ability) {
-			pops = append(pops, group.pops...)
-		}
-	}
-	slices.Sort(pops)
-	switch pops = slices.Compact(pops); {
-	case len(pops) == 0:
-		return ""
-	case len(pops) == 1:
-		return "the POP " + pops[0]
-	case len(pops) > namedPOPs:
-		return fmt.Sprintf("the POPs %s and %d more", strings.Join(pops[:namedPOPs], ", "), len(pops)-namedPOPs)
-	}
-	return "the POPs " + strings.Join(pops, ", ")
+	return status, err
 }

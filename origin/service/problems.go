@@ -33,7 +33,7 @@ func (p *problems) refuse(status int) error {
 	if p.count == 0 {
 		return nil
 	}
-	refused := refusal(status, "%s", p.listed[0])
+	refused := api.Refusal(status, "%s", p.listed[0])
 	if p.count > 1 {
 		refused.Message += fmt.Sprintf(" (and %d more)", p.count-1)
 	}

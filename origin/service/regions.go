@@ -22,51 +22,51 @@ const (
 	copiedAtOnce = 1000
 )
 
-// region is a Redis, and the writes that it is still owed.
+// region is a Redis, and the writes that have yet to reach it.
 type region struct {
 	rediscache.Store
 	wake    chan struct{}
 	failing atomic.Bool
 
-	mu   sync.Mutex
-	owed *debt
+	mu      sync.Mutex
+	waiting *backlog
 }
 
-// debt is all the changes after a place in the feed.
-type debt struct {
+// backlog is all the changes after a place in the feed.
+type backlog struct {
 	from origin.Poll
 	// tried is closed once they have been copied, or that has failed.
 	tried chan struct{}
 }
 
-func (r *region) owe(from origin.Poll) (tried <-chan struct{}) {
+func (r *region) addBacklog(from origin.Poll) (tried <-chan struct{}) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.owed == nil {
-		r.owed = &debt{from, make(chan struct{})}
-	} else if from.Cursor < r.owed.from.Cursor {
-		r.owed.from = from
+	if r.waiting == nil {
+		r.waiting = &backlog{from, make(chan struct{})}
+	} else if from.Cursor < r.waiting.from.Cursor {
+		r.waiting.from = from
 	}
 	select {
 	case r.wake <- struct{}{}:
 	default:
 	}
-	return r.owed.tried
+	return r.waiting.tried
 }
 
-func (r *region) takeDebt() *debt {
+func (r *region) takeBacklog() *backlog {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	owed := r.owed
-	r.owed = nil
-	return owed
+	waiting := r.waiting
+	r.waiting = nil
+	return waiting
 }
 
 // copyToRegions has the changes after a place in the feed put in each Redis, and waits a little for that.
 func (s *Service) copyToRegions(from origin.Poll, links int) {
 	var waits []<-chan struct{}
 	for _, r := range s.regions {
-		if tried := r.owe(from); !r.failing.Load() {
+		if tried := r.addBacklog(from); !r.failing.Load() {
 			waits = append(waits, tried)
 		}
 	}
@@ -80,17 +80,17 @@ func (s *Service) copyToRegions(from origin.Poll, links int) {
 	}
 }
 
-// keepCurrent pays a region's debts until running ends. It repeats a failed copy, since a POP
+// keepCurrent copies a region's backlog until running ends. It repeats a failed copy, since a POP
 // that starts while the origin is down has no way to tell that a record is outdated.
 func (s *Service) keepCurrent(running context.Context, r *region) {
-	defer s.pay(r)
+	defer s.copyBacklog(r)
 	for {
 		select {
 		case <-running.Done():
 			return
 		case <-r.wake:
 		}
-		s.pay(r)
+		s.copyBacklog(r)
 		if r.failing.Load() {
 			select {
 			case <-running.Done():
@@ -100,22 +100,22 @@ func (s *Service) keepCurrent(running context.Context, r *region) {
 	}
 }
 
-func (s *Service) pay(r *region) {
-	owed := r.takeDebt()
-	if owed == nil {
+func (s *Service) copyBacklog(r *region) {
+	waiting := r.takeBacklog()
+	if waiting == nil {
 		return
 	}
-	defer close(owed.tried)
-	reached, err := s.copyChanges(s.life, r, owed.from)
+	defer close(waiting.tried)
+	reached, err := s.copyChanges(s.life, r, waiting.from)
 	r.failing.Store(err != nil)
-	if err == nil && reached == owed.from {
+	if err == nil && reached == waiting.from {
 		return
 	}
-	// A copy may have overwritten another origin's newer record, so the debt ends only when nothing is new.
-	r.owe(reached)
+	// A copy may have overwritten another origin's newer record, so the backlog ends only when nothing is new.
+	r.addBacklog(reached)
 	// A lost announcement needs no repeat, since POPs poll.
 	if err != nil || r.Publish(s.life, reached.Cursor) != nil {
-		s.metrics.redisFailures.Inc()
+		s.redisFailures.Inc()
 	}
 }
 

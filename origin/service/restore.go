@@ -1,12 +1,10 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"io"
-	"net/http"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"iter"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/packed"
@@ -15,9 +13,11 @@ import (
 
 // restoring is a backup that is being read.
 type restoring struct {
-	request *http.Request
-	body    *lines
-	header  api.BackupHeader
+	caller Caller
+	// header is nil before the first line, and ended set after the last.
+	header *api.BackupHeader
+	ended  bool
+	marked idSet
 	// scope is the domains that the restore replaces.
 	scope store.Scope
 	marks packed.List[store.Mark]
@@ -25,22 +25,22 @@ type restoring struct {
 	read api.BackupEnd
 }
 
-func (s *Service) restore(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	job, err := s.newWrite(r, api.KindRestore)
+// Restore makes the origin hold exactly what the lines of a backup do, within the backup's domains.
+func (s *Service) Restore(
+	ctx context.Context, caller Caller, lines iter.Seq2[api.BackupLine, error], settings api.Rollback,
+) (*RolledBack, error) {
+	job, err := s.newWrite(ctx, caller, api.KindRestore, settings.Write)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	backup := &restoring{request: r, body: newLines(transform.NewReader(r.Body, unicode.BOMOverride(transform.Nop)))}
-	if err := backup.readHeader(); err != nil {
-		return err
-	}
-	wanted, err := s.gather(job, true, backup.readLines)
+	backup := &restoring{caller: caller, marked: idSet{}}
+	wanted, err := s.gather(job, true, func(into *operations) error { return backup.readLines(lines, into) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	specs := queryOf(r).on("specs")
-	return s.putBack(ctx, w, job, specs, func(tx store.Tx) error {
+	backup.marked = nil // frees it
+	specs := settings.Specs
+	return s.rollBack(ctx, job, specs, func(tx store.Tx) error {
 		for batch := range wanted.Drain() {
 			existing, err := tx.Links(ctx, idsOf(batch), specs)
 			if err != nil {
@@ -63,26 +63,27 @@ func (s *Service) restore(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-func (b *restoring) readHeader() error {
-	var line api.BackupLine
-	if _, err := next(b.body, &line); err != nil || line.Backup == nil {
-		return refusal(http.StatusBadRequest,
-			"this is not a backup, which export --backup writes; a link file is stored with a plain apply")
+var errNoBackup = api.Refusal(api.BadRequest,
+	"this is not a backup, which export --backup writes; a link file is stored with a plain apply")
+
+func (b *restoring) takeHeader(header *api.BackupHeader) error {
+	if header == nil {
+		return errNoBackup
 	}
-	b.header = *line.Backup
+	b.header = header
 	if b.header.Format != api.BackupFormat {
-		return refusal(http.StatusBadRequest, "the backup has format %d, and this origin reads format %d; upgrade it",
+		return api.Refusal(api.BadRequest, "the backup has format %d, and this origin reads format %d; upgrade it",
 			b.header.Format, api.BackupFormat)
 	}
-	b.scope = callerOf(b.request).Scope
+	b.scope = b.caller.Scope
 	if b.header.Domains != nil {
 		b.scope = b.header.Domains
 	}
 	for _, domain := range b.scope {
 		if !store.ValidText(domain) {
-			return refusal(http.StatusBadRequest, "the backup is damaged: its domains are not text")
+			return api.Refusal(api.BadRequest, "the backup is damaged: its domains are not text")
 		}
-		if err := allow(b.request, domain); err != nil {
+		if err := b.caller.allow(domain); err != nil {
 			return err
 		}
 	}
@@ -90,30 +91,24 @@ func (b *restoring) readHeader() error {
 }
 
 func (b *restoring) damaged(how string) error {
-	return refusal(http.StatusBadRequest, "the backup is damaged at line %d: %s", b.read.Links+b.read.Marks+2, how)
+	return api.Refusal(api.BadRequest, "the backup is damaged at line %d: %s", b.read.Links+b.read.Marks+2, how)
 }
 
-func (b *restoring) readLines(into *operations) error {
-	marked := idSet{}
-	for {
-		var line api.BackupLine
-		more, err := next(b.body, &line)
+func (b *restoring) readLines(lines iter.Seq2[api.BackupLine, error], into *operations) error {
+	for line, err := range lines {
 		switch {
-		case errors.Is(err, io.ErrUnexpectedEOF) || err == nil && !more:
-			return b.damaged("it was cut short")
-		case b.body.broken != nil:
-			return unreadable(err)
+		case b.ended:
+			err = b.damaged("something follows its end")
 		case err != nil:
-			return b.damaged("the line is not JSON as export --backup writes it")
+			err = b.unreadable(err)
+		case b.header == nil:
+			err = b.takeHeader(line.Backup)
 		case line.End != nil && *line.End != b.read:
-			return b.damaged("it does not have as many links and marks as its last line says")
+			err = b.damaged("it does not have as many links and marks as its last line says")
 		case line.End != nil:
-			if more, err := next(b.body, &line); more || err != nil {
-				return b.damaged("something follows its end")
-			}
-			return nil
+			b.ended = true
 		case line.Mark != nil:
-			err = b.takeMark(line, marked)
+			err = b.takeMark(line)
 		default:
 			err = b.takeLink(line, into)
 		}
@@ -121,18 +116,35 @@ func (b *restoring) readLines(into *operations) error {
 			return err
 		}
 	}
+	if !b.ended {
+		return b.unreadable(io.ErrUnexpectedEOF)
+	}
+	return nil
 }
 
-func (b *restoring) takeMark(line api.BackupLine, marked idSet) error {
+func (b *restoring) unreadable(err error) error {
+	refused, isRefusal := errors.AsType[*api.Error](err)
+	switch {
+	case b.header == nil:
+		return errNoBackup
+	case isRefusal:
+		return refused
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return b.damaged("it was cut short")
+	}
+	return b.damaged("the line is not JSON as export --backup writes it")
+}
+
+func (b *restoring) takeMark(line api.BackupLine) error {
 	id, err := b.idOf(line)
 	if err != nil {
 		return err
 	}
-	if line.Link != nil || marked.has(id) || line.Mark.Owner == "" || notName(line.Mark.Owner) ||
+	if line.Link != nil || b.marked.has(id) || line.Mark.Owner == "" || notName(line.Mark.Owner) ||
 		notName(line.Mark.Author) {
 		return b.damaged("a mark is given once, on a line of its own, with an owner and an author")
 	}
-	marked.add(id)
+	b.marked.add(id)
 	b.marks.Add(store.Mark{ID: id, Mark: *line.Mark}, 0)
 	b.read.Marks++
 	return nil
@@ -156,7 +168,7 @@ func (b *restoring) takeLink(line api.BackupLine, into *operations) error {
 
 func (b *restoring) idOf(line api.BackupLine) (store.ID, error) {
 	written := api.ID{Domain: line.Domain, Slug: line.Slug}
-	id, err := parseID(b.request, written, written.IsPattern())
+	id, err := b.caller.parseID(written, written.IsPattern())
 	if err == nil && !b.scope.Has(id.Domain) {
 		err = b.damaged("the link is outside the domains that its first line names")
 	}

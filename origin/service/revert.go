@@ -3,21 +3,20 @@ package service
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"strconv"
+	"iter"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
-// putBack commits a revert or a restore, whose edits decide adds, and answers with what they were.
-func (s *Service) putBack(
-	ctx context.Context,
-	w http.ResponseWriter,
-	job *write,
-	specs bool,
-	decide func(store.Tx) error,
-) error {
+// RolledBack is the answer to a revert or a restore. Its changes may be too many to hold as a list.
+type RolledBack struct {
+	Written api.Written
+	Changes iter.Seq[api.Change]
+}
+
+// rollBack commits a revert or a restore, whose edits decide adds.
+func (s *Service) rollBack(ctx context.Context, job *write, specs bool, decide func(store.Tx) error) (*RolledBack, error) {
 	err := s.commit(ctx, job, func(tx store.Tx) error {
 		if err := decide(tx); err != nil {
 			return err
@@ -25,9 +24,9 @@ func (s *Service) putBack(
 		return s.change(ctx, tx, job)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return respondWithList(w, job.written(), "changes", func(yield func(api.Change) bool) {
+	changes := func(yield func(api.Change) bool) {
 		for edit := range job.edits.All() {
 			change := edit.Change()
 			if specs && edit.Before != nil {
@@ -40,41 +39,39 @@ func (s *Service) putBack(
 				return
 			}
 		}
-	})
+	}
+	return &RolledBack{job.written(), changes}, nil
 }
 
-func (s *Service) revert(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	job, err := s.newWrite(r, api.KindRevert)
+// Revert puts back the links that a revision changed.
+func (s *Service) Revert(ctx context.Context, caller Caller, revision int64, settings api.Rollback) (*RolledBack, error) {
+	job, err := s.newWrite(ctx, caller, api.KindRevert, settings.Write)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if job.note.Reverts, err = strconv.ParseInt(r.PathValue("revision"), 10, 64); err != nil {
-		return refusal(http.StatusBadRequest, "a revision is a whole number")
-	}
+	job.note.Reverts = revision
 	wanted, err := s.gather(job, true, func(into *operations) error {
 		return s.Store.Read(ctx, func(view store.Reader) error { return readUndone(ctx, view, job, into) })
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	specs := queryOf(r).on("specs")
-	changedSince := fmt.Sprintf("it has changed since revision %d; use force to undo that change too", job.note.Reverts)
-	return s.putBack(ctx, w, job, specs, func(tx store.Tx) error {
+	changedSince := fmt.Sprintf("it has changed since revision %d; use force to undo that change too", revision)
+	return s.rollBack(ctx, job, settings.Specs, func(tx store.Tx) error {
 		var conflicts problems
 		for batch := range wanted.Drain() {
-			existing, err := tx.Links(ctx, idsOf(batch), specs)
+			existing, err := tx.Links(ctx, idsOf(batch), settings.Specs)
 			if err != nil {
 				return err
 			}
 			for _, op := range batch {
-				if !job.force && !store.Same(existing[op.ID].Version(), op.Replaces) {
+				if !job.Force && !store.Same(existing[op.ID].Version(), op.Replaces) {
 					conflicts.addFor(op.ID, changedSince)
 				}
 				job.replace(existing[op.ID], op.Draft)
 			}
 		}
-		return conflicts.refuse(http.StatusConflict)
+		return conflicts.refuse(api.Conflict)
 	})
 }
 
@@ -82,19 +79,19 @@ func (s *Service) revert(w http.ResponseWriter, r *http.Request) error {
 func readUndone(ctx context.Context, view store.Reader, job *write, into *operations) error {
 	number := job.note.Reverts
 	if number < 1 || number > view.Head().Revision {
-		return refusal(http.StatusNotFound, "there is no revision %d", number)
+		return api.Refusal(api.NotFound, "there is no revision %d", number)
 	}
 	found, err := view.Revisions(ctx, store.RevisionFilter{Numbers: []int64{number}})
 	if err != nil {
 		return err
 	}
 	if len(found) == 0 {
-		return refusal(http.StatusGone,
+		return api.Refusal(api.Gone,
 			"revision %d is not in the history: it is older than the origin's --history, or was made before an upgrade",
 			number)
 	}
 	if _, whole := found[0].Within(job.scope); !whole {
-		return refusal(http.StatusForbidden, "revision %d is not within the domains that the token is limited to", number)
+		return api.Refusal(api.Forbidden, "revision %d is not within the domains that the token is limited to", number)
 	}
 	for change, err := range store.EachChange(ctx, view, number) {
 		if err != nil {

@@ -1,30 +1,23 @@
-// Package service is the origin: gRPC for POPs and the HTTP API, on one port.
+// Package service is the origin's operations. Each is a method that takes its Caller, and holds every
+// rule of access and of links. It knows no database and no protocol: httpapi and rpc only decode and encode.
 package service
 
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"log/slog"
-	"net/http"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
 
-	"github.com/turnout-edge/turnout/origin/internal/pb"
 	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/linkfile"
 )
-
-//go:embed openapi.yaml
-var openAPI []byte
 
 const (
 	// Each purge makes every POP refetch a link, so they are limited.
@@ -50,26 +43,21 @@ type Options struct {
 	// Token may do anything, and ReadToken may only read. Either may be "".
 	Token, ReadToken string
 	// Tokens, unless nil, has more tokens.
-	Tokens *tokens.File
-	// Check, unless nil, finds the warnings about a link that the API writes.
-	Check   func(*linkfile.Set) []linkfile.Diagnostic
+	Tokens  *tokens.File
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
 }
 
-// Service is an origin. Call Serve once.
+// Service is an origin. Close it after use.
 type Service struct {
 	Options
-	mux        *http.ServeMux
-	purges     *rate.Limiter
-	metrics    *metrics
-	failureLog rate.Sometimes
-	backups    chan struct{}
-	turn       turn
-	regions    []*region
-	local      *Local // nil unless a POP is in this process
-	// needs is what a link can ask of a POP, as far as this origin knows.
-	needs []stored.Need
+	purges        *rate.Limiter
+	redisFailures prometheus.Counter
+	failureLog    rate.Sometimes
+	backups       chan struct{}
+	turn          turn
+	regions       []*region
+	local         *Local // nil unless a POP is in this process
 
 	// life is the context of background work, which outlasts the request that began it.
 	life            context.Context
@@ -80,22 +68,17 @@ type Service struct {
 // New returns a Service.
 func New(options Options) *Service {
 	s := &Service{
-		Options: options, mux: http.NewServeMux(), purges: rate.NewLimiter(purgesPerSecond, purgeBurst),
-		metrics: newMetrics(options.Metrics), failureLog: rate.Sometimes{Interval: 10 * time.Second},
-		backups: make(chan struct{}, concurrentBackups), needs: stored.Needs(options.Compiler),
+		Options:    options,
+		purges:     rate.NewLimiter(purgesPerSecond, purgeBurst),
+		failureLog: rate.Sometimes{Interval: 10 * time.Second},
+		backups:    make(chan struct{}, concurrentBackups),
 	}
+	s.redisFailures = promauto.With(s.Metrics).NewCounter(prometheus.CounterOpts{
+		Name: "turnout_origin_redis_failures_total", Help: "Writes that did not reach a region's Redis.",
+	})
 	s.turn.taken = make(chan struct{}, 1)
 	s.History = cmp.Or(s.History, DefaultHistory)
 	s.life, s.end = context.WithCancel(context.Background())
-	for _, r := range s.routes() {
-		s.mux.Handle(r.pattern, s.metrics.instrument(r.pattern, s.serve(r)))
-	}
-	s.mux.Handle(pb.GetLinkProcedure, s.getLinkHandler())
-	s.mux.Handle(pb.ChangesProcedure, s.changesHandler())
-	s.mux.HandleFunc("GET /openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/yaml")
-		_, _ = w.Write(openAPI)
-	})
 	chores, stop := context.WithCancel(s.life)
 	s.stopChores = stop
 	s.background.Go(func() { s.prune(chores) })
@@ -107,22 +90,8 @@ func New(options Options) *Service {
 	return s
 }
 
-// rootSlug stands for the slug "/", which ServeMux takes for a trailing slash
-// even when it is percent-encoded. No slug holds a control character.
-const rootSlug = "\x00"
-
-func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	path := strings.Replace(r.URL.EscapedPath(), "%2f", "%2F", 1)
-	rest, found := strings.CutPrefix(path, "/v1/links/%2F")
-	if found && (rest == "" || rest[0] == '/') {
-		r.URL.Path = "/v1/links/" + rootSlug + rest
-		r.URL.RawPath = ""
-	}
-	s.mux.ServeHTTP(w, r)
-}
-
-// close waits for writes to Redis for as long as ctx allows.
-func (s *Service) close(ctx context.Context) {
+// Close waits for writes to Redis for as long as ctx allows.
+func (s *Service) Close(ctx context.Context) {
 	defer context.AfterFunc(ctx, s.end)()
 	s.stopChores()
 	s.background.Wait()

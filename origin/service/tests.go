@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -95,7 +94,7 @@ func runTests(links *finder, job *write, others []storedTest) error {
 		links.forget()
 	}
 	if links.err == nil && job.note.Kind != api.KindRestore && failed.count > 0 {
-		return failed.refuse(http.StatusUnprocessableEntity)
+		return failed.refuse(api.Invalid)
 	}
 	_, broken := run(links, others, "passed before this write, and now fails")
 	job.warnings.add(broken...)

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -35,7 +34,7 @@ func (s *Service) inTurn(ctx context.Context, job *write, steps func(store.Tx) e
 	select {
 	case s.turn.taken <- struct{}{}:
 	case <-ctx.Done():
-		return refusal(http.StatusServiceUnavailable, "the origin is busy with %s, so nothing was stored; try again",
+		return api.Refusal(api.Unavailable, "the origin is busy with %s, so nothing was stored; try again",
 			s.turn.obstacle(job))
 	}
 	s.turn.holder.Store(job)
@@ -58,7 +57,7 @@ func (t *turn) obstacle(waiting *write) string {
 	switch {
 	case holder == nil || holder == waiting:
 		return "another process that is writing to the database"
-	case holder.dryRun:
+	case holder.DryRun:
 		return fmt.Sprintf("the dry run of an earlier %s", holder.note.Kind)
 	}
 	return fmt.Sprintf("an earlier %s", holder.note.Kind)

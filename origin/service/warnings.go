@@ -4,34 +4,23 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/internal/keys"
+	"github.com/turnout-edge/turnout/rules/analysis"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/linkwriter"
 )
 
-const (
-	// maxFollowed bounds the destinations that are looked up in search of a loop.
-	maxFollowed = 30
-	// largeCopies is the size of all the copies of one list that draws a warning.
-	largeCopies = 1 << 20
-)
+// maxFollowed bounds the destinations that are looked up in search of a loop.
+const maxFollowed = 30
 
 // check returns the warnings that a link adds to those of the links around it.
 func (s *Service) check(links *finder, written store.Link) ([]api.Problem, error) {
-	if s.Check == nil {
-		return nil, nil
-	}
 	others := neighbours(links, written)
 	if links.err != nil {
 		return nil, links.err
@@ -66,7 +55,11 @@ func neighbours(links *finder, written store.Link) []store.Link {
 	evaluator := links.compiler.NewEvaluator()
 	followed := 0
 	follow := func(from store.Link) {
-		for _, text := range stored.Texts(from.Spec) {
+		link := links.compiled[from.ID]
+		if link == nil {
+			return
+		}
+		for _, text := range link.Destinations() {
 			to, err := url.Parse(text)
 			if err != nil || followed == maxFollowed {
 				continue
@@ -78,12 +71,12 @@ func neighbours(links *finder, written store.Link) []store.Link {
 		}
 	}
 	follow(written)
-	for i := 0; i < len(links.met); i++ { //nolint:intrange // follow adds to the list
-		if links.met[i].ID != written.ID {
-			follow(links.met[i])
+	for i := 0; i < len(links.found); i++ { //nolint:intrange // follow adds to the list
+		if links.found[i].ID != written.ID {
+			follow(links.found[i])
 		}
 	}
-	return slices.DeleteFunc(links.met, func(link store.Link) bool { return link.ID == written.ID })
+	return slices.DeleteFunc(links.found, func(link store.Link) bool { return link.ID == written.ID })
 }
 
 // warningsOf checks links as the file that export would make of them.
@@ -96,9 +89,12 @@ func (s *Service) warningsOf(links []store.Link) (warnings []api.Problem) {
 		s.Log.Warn("a link could not be checked for warnings", "error", err)
 		return nil
 	}
-	for _, found := range s.Check(set) {
-		warning := placeOf(set, found.Position)
-		warning.Message = found.Message
+	for _, found := range analysis.Check(set) {
+		warning := api.Problem{Message: found.Message}
+		if link, field := set.FieldAt(found.Position); link != nil {
+			warning.Link = api.ID{Domain: link.Domain(), Slug: link.Slug()}
+			warning.Field = field
+		}
 		warnings = append(warnings, warning)
 	}
 	return warnings
@@ -119,66 +115,4 @@ func (s *Service) asFile(links []store.Link) (*linkfile.Set, error) {
 		return nil, err
 	}
 	return linkfile.Loader{Compiler: s.Compiler, KeepSpecs: true}.Parse("stored links", file.Bytes())
-}
-
-// placeOf returns the link, and the field of it, that starts last before a position.
-func placeOf(set *linkfile.Set, at linkfile.Position) (place api.Problem) {
-	compare := func(a, b linkfile.Position) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }
-	var best linkfile.Position
-	for _, entry := range set.Entries {
-		fields := append([]string{""}, linkKeys...)
-		for i := range entry.Spec.Rules {
-			fields = append(fields, fmt.Sprintf("rules[%d]", i))
-		}
-		for _, field := range fields {
-			if start := entry.Diagnose(field, "").Position; compare(start, at) <= 0 && compare(start, best) > 0 {
-				best = start
-				place = api.Problem{Link: api.ID{Domain: entry.Link.Domain(), Slug: entry.Link.Slug()}, Field: field}
-			}
-		}
-	}
-	return place
-}
-
-var linkKeys = slices.Sorted(maps.Keys(keys.Of[rules.Spec]()))
-
-func listBytes(spec *rules.Spec) map[string]int {
-	if len(spec.Lists) == 0 {
-		return nil
-	}
-	sizes := map[string]int{}
-	for name, list := range spec.Lists {
-		for _, item := range list.Items() {
-			sizes[name] += len(item) + len(`"",`)
-		}
-	}
-	return sizes
-}
-
-// copiedLists adds up the lists of a write by their names, since each stored link has its own copy.
-type copiedLists map[string]listCopies
-
-type listCopies struct {
-	first        api.ID
-	links, bytes int
-}
-
-func (lists copiedLists) add(d *draft) {
-	for name, size := range d.ListBytes {
-		list := lists[name]
-		lists[name] = listCopies{cmp.Or(list.first, api.ID(d.ID)), list.links + 1, list.bytes + size}
-	}
-}
-
-// warnings names the lists that take much room.
-func (lists copiedLists) warnings() (warnings []api.Problem) {
-	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		if list := lists[name]; list.links > 1 && list.bytes >= largeCopies {
-			warnings = append(warnings, api.Problem{Link: list.first, Field: "lists." + name, Message: fmt.Sprintf(
-				"%d links each store a copy of this list, %s in all, in the database and in each Redis; "+
-					"shorten it, or use it in fewer links",
-				list.links, humanize.Bytes(uint64(list.bytes)))})
-		}
-	}
-	return warnings
 }

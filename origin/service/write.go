@@ -2,13 +2,13 @@ package service
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/base/massdelete"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/packed"
 	"github.com/turnout-edge/turnout/origin/store"
+	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules"
 )
 
@@ -16,13 +16,11 @@ const maxMessageBytes = 4096
 
 // write is one request to change links, and what has come of it.
 type write struct {
-	note          store.Note
-	scope         store.Scope
-	dryRun, force bool
-	// maxDeletes, unless nil, takes the place of the rule for mass deletes.
-	maxDeletes *int64
-	began      time.Time
-	gaps       []gap
+	api.Write
+	note        store.Note
+	scope       store.Scope
+	began       time.Time
+	unsupported []unsupported
 
 	edits   packed.List[store.Edit]
 	counts  api.Counts
@@ -38,25 +36,23 @@ type write struct {
 	warnings problems
 }
 
-func (s *Service) newWrite(r *http.Request, kind api.Kind) (*write, error) {
-	query := queryOf(r)
-	caller := callerOf(r)
-	message := query.Get("message")
-	if len(message) > maxMessageBytes {
-		return nil, refusal(http.StatusBadRequest, "a message is at most %d bytes", maxMessageBytes)
+func (s *Service) newWrite(ctx context.Context, caller Caller, kind api.Kind, settings api.Write) (*write, error) {
+	if err := caller.Require(tokens.Write); err != nil {
+		return nil, err
 	}
-	processes, err := s.Store.Processes(r.Context())
+	if len(settings.Message) > maxMessageBytes {
+		return nil, api.Refusal(api.BadRequest, "a message is at most %d bytes", maxMessageBytes)
+	}
+	processes, err := s.Store.Processes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return &write{
-		note:           store.Note{Author: caller.Name, Message: message, Kind: kind},
+		Write:          settings,
+		note:           store.Note{Author: caller.Name, Message: settings.Message, Kind: kind},
 		scope:          caller.Scope,
-		dryRun:         query.on("dry_run"),
-		force:          query.on("force"),
-		maxDeletes:     query.number("max_deletes"),
 		began:          now(),
-		gaps:           gapsOf(s.needs, processes),
+		unsupported:    unsupportedBy(processes, s.Compiler),
 		deletes:        map[string]int{},
 		lists:          copiedLists{},
 		patternDomains: map[string]bool{},
@@ -79,8 +75,8 @@ func (w *write) replace(before *store.Link, after *draft) {
 		return
 	}
 	w.lists.add(after)
-	for _, i := range after.Lacking {
-		w.gaps[i].add(after.ID)
+	for _, i := range after.Unsupported {
+		w.unsupported[i].addUser(after.ID)
 	}
 }
 
@@ -105,10 +101,10 @@ func (w *write) written() api.Written {
 // checkDeletes refuses more deletions than were asked for.
 func (w *write) checkDeletes(ctx context.Context, view store.Reader) error {
 	deleted := w.counts.Deleted
-	if w.maxDeletes != nil && int64(deleted) > *w.maxDeletes {
-		return refusal(http.StatusConflict, "it would delete %d of the links, and the limit is %d", deleted, *w.maxDeletes)
+	if w.MaxDeletes != nil && deleted > *w.MaxDeletes {
+		return api.Refusal(api.Conflict, "it would delete %d of the links, and the limit is %d", deleted, *w.MaxDeletes)
 	}
-	if w.maxDeletes != nil || deleted <= massdelete.Few {
+	if w.MaxDeletes != nil || deleted <= massdelete.Few {
 		return nil
 	}
 	var losses []massdelete.Loss
@@ -120,7 +116,7 @@ func (w *write) checkDeletes(ctx context.Context, view store.Reader) error {
 		losses = append(losses, massdelete.Loss{Deleted: count, Had: had})
 	}
 	if massdelete.Is(losses...) {
-		return refusal(http.StatusConflict, "%s (in the API, max_deletes=%d)", api.MassDelete(deleted), deleted)
+		return api.Refusal(api.Conflict, "%s (in the API, max_deletes=%d)", api.MassDelete(deleted), deleted)
 	}
 	return nil
 }
