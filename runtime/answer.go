@@ -2,56 +2,73 @@ package runtime
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strings"
 
-	"github.com/valyala/fasthttp"
-
 	"github.com/turnout-edge/turnout/internal/base/nocopy"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
-// answer writes the response to a decision of any kind, and reports whether it
-// counts as a click.
-func (s *Server) answer(ctx *fasthttp.RequestCtx, w *worker, d *rules.Decision) (clicked bool) {
-	if !s.host.passwords && d.NeedsPassword() {
-		d.Err = errNoPasswordGate
-	}
-	kind := d.Kind()
-	if kind.Guarded() && !s.admit(ctx, w, d) {
-		return false
-	}
+// write makes the response to a decision of any kind.
+func (s *Server) write(x *exchange, d *rules.Decision, kind rules.Kind) {
+	r := &x.response
 	if text, contentType := d.Body(); contentType != "" && kind != rules.Failure {
-		sendBody(ctx, d.Status, text, contentType)
-		return kind == rules.Refusal
+		writeBody(x, d.Status, text, contentType)
+		return
 	}
 	switch kind {
 	case rules.Redirect:
-		s.redirect(ctx, d)
+		s.writeRedirect(r, d)
 	case rules.CardPage:
-		sendPage(ctx, d.Status, cardOf(d, &w.request))
+		r.page(d.Status, cardOf(d, &x.request))
 	case rules.OpenPage:
-		setHeader(ctx, "Referrer-Policy", "no-referrer")
-		sendPage(ctx, d.Status, page.Open(d.Open, d.Location))
+		r.set("Referrer-Policy", "no-referrer")
+		r.page(d.Status, page.Open(d.Open, d.Location))
 	case rules.JSONAnswer:
 		body, _ := json.Marshal(map[string]string{"to": d.Location}) // text always marshals
-		sendText(ctx, d.Status, body, "application/json", sandbox)
+		r.text(d.Status, body, "application/json", sandbox)
 	case rules.Refusal:
-		refuse(ctx, d.Status)
+		r.refuse(d.Status)
 	case rules.NotFound:
 		if d.NotStarted() {
-			sendPage(ctx, d.Status, notStarted)
+			r.page(d.Status, notStarted)
 		} else {
-			refuse(ctx, d.Status)
+			r.refuse(d.Status)
 		}
-		return false
 	default:
 		s.noteFailure(d)
-		refuse(ctx, http.StatusServiceUnavailable)
-		return false
+		r.refuse(http.StatusServiceUnavailable)
 	}
-	return true
+}
+
+func (s *Server) writeRedirect(r *response, d *rules.Decision) {
+	r.status = d.Status
+	r.set("Location", d.Location)
+	if d.Status != http.StatusMovedPermanently && d.Status != http.StatusPermanentRedirect {
+		r.set("Cache-Control", uncached)
+		return
+	}
+	r.set("Cache-Control", s.permanent)
+	if d.Link != nil && (d.Link.Plan().App || d.Link.Plan().Card != 0) {
+		r.add("Vary", "Accept, User-Agent")
+	}
+}
+
+// writeBody sends what a link's author wrote.
+func writeBody(x *exchange, status int, text, contentType string) {
+	toBrowser := strings.Contains(x.headers.peek("Accept"), "text/html")
+	if toBrowser && status != http.StatusOK && strings.HasPrefix(contentType, "text/plain") {
+		x.response.page(status, page.Message(wordings[status].title, text)) // a phone shows plain text tiny
+		return
+	}
+	x.response.text(status, nocopy.Bytes(text), contentType, sandbox)
+	// Back cannot post the password again, so it needs the browser's own copy. No other request gets that.
+	if toBrowser && x.method == http.MethodPost {
+		x.response.set("Cache-Control", "private, no-cache")
+	}
 }
 
 // sandbox is the policy of what authors wrote: it runs no script on the link's domain.
@@ -66,47 +83,21 @@ func cardOf(d *rules.Decision, r *rules.Request) []byte {
 	return page.Card(card, shortURL, d.Location)
 }
 
-// admit takes the visitor through the gates, and checks the request's method.
-// If it returns false, it has written the response.
-func (s *Server) admit(ctx *fasthttp.RequestCtx, w *worker, d *rules.Decision) bool {
-	if s.sendToHTTPS(ctx, &w.request, d) {
-		return false
-	}
-	w.visit = Visit{Method: nocopy.String(ctx.Method()), Request: &w.request, Decision: *d, Body: ctx.Request.Body()}
-	for _, gate := range s.host.gates {
-		if answer := gate.Check(&w.visit); answer != nil {
-			send(ctx, answer)
-			return false
+func (s *Server) noteFailure(d *rules.Decision) {
+	if d.Link == nil {
+		if _, uncompiled := errors.AsType[rules.Problems](d.Err); uncompiled {
+			s.metrics.failed.Inc()
 		}
+		s.logFailure.Do(func() { s.host.Log.Error("a link cannot be looked up", "error", d.Err) })
+		return
 	}
-	switch method := w.visit.Method; {
-	// The form is also posted to a link whose password was removed while it was open.
-	case w.visit.seeOther || w.postedForm:
-		if d.Kind() == rules.Redirect {
-			d.Status = http.StatusSeeOther
+	s.metrics.failed.Inc()
+	link, cause := d.Link, d.Err
+	s.logFailure.Do(func() {
+		message := cause.Error()
+		if run, ok := errors.AsType[condition.RunError](cause); ok {
+			message = run.Redacted()
 		}
-	case method == http.MethodGet || method == http.MethodHead:
-	case d.Status == http.StatusTemporaryRedirect || d.Status == http.StatusPermanentRedirect: // these keep any method
-	case method == http.MethodOptions:
-		ctx.SetStatusCode(http.StatusNoContent)
-		setHeader(ctx, "Allow", allowedMethods+", OPTIONS")
-		return false
-	default:
-		refuse(ctx, http.StatusMethodNotAllowed)
-		return false
-	}
-	return true
-}
-
-// readForm reports whether the request is the password form, posted. Rules then
-// see the referrer with which the visitor came to the form.
-func readForm(ctx *fasthttp.RequestCtx) bool {
-	if !ctx.IsPost() {
-		return false
-	}
-	referrer, isForm := page.ReadForm(ctx.Request.Body())
-	if isForm && referrer != "" {
-		ctx.Request.Header.Set("Referer", referrer)
-	}
-	return isForm
+		s.host.Log.Error("a link cannot be evaluated", "link", link.String(), "error", message)
+	})
 }

@@ -3,38 +3,33 @@ package runtime
 import (
 	"net/http"
 	"slices"
-
-	"github.com/valyala/fasthttp"
-
-	"github.com/turnout-edge/turnout/internal/base/nocopy"
 )
 
-// allowOrigin lets a script on one of the allowed sites read the answer. It
+// answerPreflight lets a script on one of the allowed sites read the answer. It
 // reports whether the request was a preflight, which it has then answered.
-func (s *Server) allowOrigin(ctx *fasthttp.RequestCtx) (answered bool) {
+func (s *Server) answerPreflight(x *exchange) (answered bool) {
 	allowed := s.host.CORSOrigins
 	if len(allowed) == 0 {
 		return false
 	}
-	request := &ctx.Request.Header
 	origin := "*"
 	if !slices.Contains(allowed, origin) {
-		origin = nocopy.String(request.Peek("Origin"))
-		setHeader(ctx, "Vary", "Origin")
+		origin = x.headers.peek("Origin")
+		x.response.set("Vary", "Origin")
 		if !slices.Contains(allowed, origin) {
 			return false
 		}
 	}
-	setHeader(ctx, "Access-Control-Allow-Origin", origin)
-	method := request.Peek("Access-Control-Request-Method")
-	if !ctx.IsOptions() || len(method) == 0 {
+	x.response.set("Access-Control-Allow-Origin", origin)
+	method := x.headers.peek("Access-Control-Request-Method")
+	if x.method != http.MethodOptions || method == "" {
 		return false
 	}
-	ctx.SetStatusCode(http.StatusNoContent)
-	setHeader(ctx, "Access-Control-Allow-Methods", string(method))
-	if headers := request.Peek("Access-Control-Request-Headers"); len(headers) > 0 {
-		setHeader(ctx, "Access-Control-Allow-Headers", string(headers))
+	x.response.status = http.StatusNoContent
+	x.response.set("Access-Control-Allow-Methods", method)
+	if names := x.headers.peek("Access-Control-Request-Headers"); names != "" {
+		x.response.set("Access-Control-Allow-Headers", names)
 	}
-	setHeader(ctx, "Access-Control-Max-Age", "3600")
+	x.response.set("Access-Control-Max-Age", "3600")
 	return true
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/internal/testkit/workload"
 	"github.com/turnout-edge/turnout/origin"
-	"github.com/turnout-edge/turnout/origin/file"
+	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
@@ -27,15 +27,24 @@ type discard struct{}
 func (discard) Write(_ context.Context, batch clicks.Batch) (int, error) { return batch.Len(), nil }
 func (discard) Close(context.Context) error                              { return nil }
 
+type inMemory struct{ *rules.Table }
+
+func (m inMemory) Decide(e *rules.Evaluator, r *rules.Request) (rules.Decision, origin.Tier) {
+	return e.Decide(m.Table, r), origin.Memory
+}
+
 // handlerOf returns a function that puts the requests, in turn, through the
 // handler of a server that records clicks.
 func handlerOf(t testing.TB, links []byte, requests []string) func() {
-	folder := servers.WriteLinks(t, links)
 	plugins := []Plugin{{Name: "geoip", Provider: &stdvars.Places{}}, {
 		Name: "all", Provider: stdvars.Devices{},
 		Sink: func(context.Context, *Host, string) (clicks.Sink, error) { return discard{}, nil },
 		Origin: func(_ context.Context, h *Host) (origin.Links, error) {
-			return file.Open([]string{folder}, h.Compiler, h.Admit, nil)
+			set, err := linkfile.Loader{Compiler: h.Compiler}.Parse("links.yaml", links)
+			if err != nil {
+				return nil, err
+			}
+			return inMemory{set.Table}, nil
 		},
 	}}
 	s, err := prepare(t.Context(), plugins, Options{
@@ -64,7 +73,7 @@ func handlerOf(t testing.TB, links []byte, requests []string) func() {
 		ctx := &contexts[next%len(contexts)]
 		next++
 		ctx.Response.Header.Reset()
-		s.handle(ctx)
+		s.serveFast(ctx)
 		if !slices.Contains([]int{200, 301, 302, 451}, ctx.Response.StatusCode()) {
 			t.Fatalf("%s: status %d", ctx.RequestURI(), ctx.Response.StatusCode())
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -59,11 +60,11 @@ patterns:
 			t.Errorf("the click %s went to %s", click.ID, locations[i])
 		}
 	}
-	if c := got[1]; c.Tags != clicks.NewTags("spring", `a"b`) || c.InApp != "instagram" || c.Path != "" ||
+	if c := got[1]; !slices.Equal(c.Tags, []string{"spring", `a"b`}) || c.InApp != "instagram" || c.Path != "" ||
 		c.UTMSource != "chat" {
 		t.Errorf("got %+v", c)
 	}
-	if c := got[2]; c.Slug != "/p/{id}" || c.Path != "/p/7" || c.Tags != "" {
+	if c := got[2]; c.Slug != "/p/{id}" || c.Path != "/p/7" || c.Tags != nil {
 		t.Errorf("got %+v", c)
 	}
 }

@@ -1,10 +1,13 @@
 package runtime
 
 import (
+	"bytes"
+	"cmp"
 	"net/http"
 	"net/url"
 
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
 // Gate stands between a decision and its answer.
@@ -49,4 +52,50 @@ type Answer struct {
 	Status int
 	Header http.Header
 	Body   []byte
+}
+
+// passGates takes the visitor through the gates, and checks the request's method.
+// If it returns false, it has written the response.
+func (s *Server) passGates(x *exchange, d *rules.Decision) bool {
+	if s.sendToHTTPS(x, d) {
+		return false
+	}
+	x.visit = Visit{Method: x.method, Request: &x.request, Decision: *d, Body: x.body}
+	for _, gate := range s.host.gates {
+		if answer := gate.Check(&x.visit); answer != nil {
+			answer.writeTo(&x.response)
+			return false
+		}
+	}
+	switch method := x.visit.Method; {
+	// The form is also posted to a link whose password was removed while it was open.
+	case x.visit.seeOther || x.postedForm:
+		if d.Kind() == rules.Redirect {
+			d.Status = http.StatusSeeOther
+		}
+	case method == http.MethodGet || method == http.MethodHead:
+	case d.Status == http.StatusTemporaryRedirect || d.Status == http.StatusPermanentRedirect: // these keep any method
+	case method == http.MethodOptions:
+		x.response.status = http.StatusNoContent
+		x.response.set("Allow", allowedMethods+", OPTIONS")
+		return false
+	default:
+		x.response.refuse(http.StatusMethodNotAllowed)
+		return false
+	}
+	return true
+}
+
+func (a *Answer) writeTo(r *response) {
+	r.status = cmp.Or(a.Status, http.StatusOK)
+	if a.Header.Get("Content-Type") == "" {
+		r.set("Content-Type", page.ContentType)
+	}
+	for name, values := range a.Header {
+		for _, value := range values {
+			r.add(name, value)
+		}
+	}
+	r.set("Cache-Control", uncached)
+	r.body = bytes.Clone(a.Body)
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
-	"github.com/turnout-edge/turnout/rules/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/files"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
@@ -31,7 +31,7 @@ func TestGeoDatabaseIsReplacedWhileServing(t *testing.T) {
 	must(t, flags.Parse([]string{"-geoip", database, "-country-header", "X-Country"}))
 	links := linkFile(t, "links: {a: '/${country}'}")
 	server, err := runtime.Start(t.Context(), []runtime.Plugin{plugin, files.Plugin()}, runtime.Options{
-		Paths: []string{links}, Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", TrustedProxies: proxy.Loopback,
+		Paths: []string{links}, Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", TrustedProxies: visitor.LocalProxies,
 	})
 	must(t, err)
 	defer func() { must(t, server.Stop(t.Context())) }()

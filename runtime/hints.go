@@ -5,26 +5,19 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/valyala/fasthttp"
-
-	"github.com/turnout-edge/turnout/internal/base/nocopy"
 	"github.com/turnout-edge/turnout/rules"
 )
 
 // hints records which signs of a misconfigured proxy have been logged. Each is logged once.
 type hints struct{ proxy, hostHeader, forwardedFor atomic.Bool }
 
-func peek(ctx *fasthttp.RequestCtx, canonicalName string) string {
-	return nocopy.String(ctx.Request.Header.PeekCanonical(nocopy.Bytes(canonicalName)))
-}
-
 // hintAtProxy logs if an untrusted peer on the local network looks like a proxy.
-func (s *Server) hintAtProxy(ctx *fasthttp.RequestCtx, peer netip.Addr) {
+func (s *Server) hintAtProxy(x *exchange, peer netip.Addr) {
 	local := peer.IsPrivate() || peer.IsLoopback()
 	if !local || s.hinted.proxy.Load() {
 		return
 	}
-	sent := func(name string) bool { return name != "" && len(ctx.Request.Header.Peek(name)) > 0 }
+	sent := func(name string) bool { return name != "" && x.headers.Get(name) != "" }
 	usual := [...]string{forwardedFor, forwardedHost, forwarded, realIP, s.host.HostHeader}
 	looksLikeProxy := slices.ContainsFunc(usual[:], sent) || slices.ContainsFunc(s.host.proxyHeaders, sent)
 	if looksLikeProxy && !s.hinted.proxy.Swap(true) {
@@ -37,12 +30,12 @@ func (s *Server) hintAtProxy(ctx *fasthttp.RequestCtx, peer netip.Addr) {
 
 // hintAtHostHeader logs if a trusted proxy seems to have replaced the visitor's host with its own.
 // A proxy does that to every request, so only a connection's first is looked at.
-func (s *Server) hintAtHostHeader(ctx *fasthttp.RequestCtx, host string) {
-	if ctx.ConnRequestNum() > 1 || s.hinted.hostHeader.Load() {
+func (s *Server) hintAtHostHeader(x *exchange) {
+	if !x.firstOnConnection || s.hinted.hostHeader.Load() {
 		return
 	}
-	original := peek(ctx, forwardedHost)
-	if original == "" || original == host || rules.CanonicalHost(original) == rules.CanonicalHost(host) {
+	original := x.headers.peek(forwardedHost)
+	if original == "" || original == x.host || rules.CanonicalHost(original) == rules.CanonicalHost(x.host) {
 		return
 	}
 	if !s.hinted.hostHeader.Swap(true) {
@@ -52,12 +45,12 @@ func (s *Server) hintAtHostHeader(ctx *fasthttp.RequestCtx, host string) {
 }
 
 // hintAtForwardedFor logs if a trusted proxy names the visitor only in a header that is not read.
-func (s *Server) hintAtForwardedFor(ctx *fasthttp.RequestCtx) {
+func (s *Server) hintAtForwardedFor(x *exchange) {
 	if s.hinted.forwardedFor.Load() {
 		return
 	}
 	for _, name := range [...]string{forwarded, realIP} {
-		if peek(ctx, name) != "" && !s.hinted.forwardedFor.Swap(true) {
+		if x.headers.peek(name) != "" && !s.hinted.forwardedFor.Swap(true) {
 			s.host.Log.Warn("every visitor seems to have the proxy's address; have your proxy send X-Forwarded-For",
 				"ignored", name)
 		}

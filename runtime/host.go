@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/runtime/admin"
 )
@@ -21,6 +22,8 @@ import (
 type Options struct {
 	// Paths are the link files and folders to serve, if any.
 	Paths []string
+	// LocalOrigin, unless nil, starts the origin whose links to serve. It is called after the plugins' Start.
+	LocalOrigin func(context.Context, *Host) (origin.Local, error)
 	// Listen and Admin are addresses; an empty Admin opens no admin port.
 	Listen, Admin string
 	// HTTPS opens a second public port, if its Listen is set.

@@ -11,11 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/valyala/fasthttp"
-
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/runtime/certs"
-	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 const challengePath = "/.well-known/acme-challenge/"
@@ -77,8 +74,12 @@ func (s *Server) openCertificates() (err error) {
 	for i, written := range options.Domains {
 		further[i] = rules.CanonicalHost(written)
 	}
-	s.certs, err = certs.FromIssuer(certs.ACME{
-		Folder:           cmp.Or(options.Folder, "certs"),
+	storage, err := certs.InFolder(cmp.Or(options.Folder, "certs"))
+	if err != nil {
+		return fmt.Errorf("--certs: %w", err)
+	}
+	s.certs = certs.FromIssuer(certs.ACME{
+		Storage:          storage,
 		Directory:        options.Directory,
 		Email:            options.Email,
 		Allowed:          func(name string) bool { return s.links.HasDomain(name) || slices.Contains(further, name) },
@@ -88,9 +89,6 @@ func (s *Server) openCertificates() (err error) {
 		Log:              s.host.Log,
 		Metrics:          s.host.Metrics,
 	})
-	if err != nil {
-		return fmt.Errorf("--certs: %w", err)
-	}
 	if len(further) == 0 && s.lacksDomains() {
 		s.host.Log.Warn("no link has a domain yet, so no name can get a certificate; " +
 			"give your links a domain, or add --https-domain NAME")
@@ -113,23 +111,25 @@ func (s *Server) lacksDomains() bool {
 }
 
 // answerChallenge answers an issuer's HTTP-01 challenge ahead of the links, which could match its path.
-func (s *Server) answerChallenge(ctx *fasthttp.RequestCtx, r *rules.Request) bool {
+func (s *Server) answerChallenge(x *exchange) bool {
+	r := &x.request
 	if s.certs == nil || !strings.HasPrefix(r.Path, challengePath) {
 		return false
 	}
 	answer, found := s.certs.Challenge(strings.Clone(rules.CanonicalHost(r.Host)), strings.Clone(r.Path))
 	if found {
-		sendText(ctx, http.StatusOK, answer, "text/plain", sandbox)
+		x.response.text(http.StatusOK, answer, "text/plain", sandbox)
 	}
 	return found
 }
 
 // sendToHTTPS redirects a visitor who would otherwise type a password into a plain connection.
-func (s *Server) sendToHTTPS(ctx *fasthttp.RequestCtx, r *rules.Request, d *rules.Decision) bool {
-	if s.certs == nil || !d.NeedsPassword() || d.Kind() == rules.CardPage || socket.IsTLS(ctx.Conn()) {
+func (s *Server) sendToHTTPS(x *exchange, d *rules.Decision) bool {
+	r := &x.request
+	if s.certs == nil || !d.NeedsPassword() || d.Kind() == rules.CardPage || x.encrypted {
 		return false
 	}
-	if r.Proxied && strings.EqualFold(peek(ctx, "X-Forwarded-Proto"), "https") {
+	if r.Proxied && strings.EqualFold(x.headers.peek("X-Forwarded-Proto"), "https") {
 		return false
 	}
 	host := rules.CanonicalHost(r.Host)
@@ -146,9 +146,9 @@ func (s *Server) sendToHTTPS(ctx *fasthttp.RequestCtx, r *rules.Request, d *rule
 	if r.Query != "" {
 		location += "?" + r.Query
 	}
-	ctx.SetStatusCode(http.StatusTemporaryRedirect)
-	setHeader(ctx, "Location", location)
-	setHeader(ctx, "Cache-Control", uncached)
+	x.response.status = http.StatusTemporaryRedirect
+	x.response.set("Location", location)
+	x.response.set("Cache-Control", uncached)
 	return true
 }
 

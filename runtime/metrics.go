@@ -93,3 +93,7 @@ func (c clickCollector) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(c.waiting, prometheus.GaugeValue, float64(counts.Waiting))
 	out <- prometheus.MustNewConstMetric(c.dropped, prometheus.CounterValue, float64(counts.Dropped))
 }
+
+func isRedirect(status int) bool {
+	return status >= 301 && status <= 303 || status == 307 || status == 308
+}

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"net"
 	"net/http"
 	"net/netip"
-
-	"github.com/valyala/fasthttp"
+	"strings"
+	"time"
 )
 
 // Handler answers requests inside a net/http server of your own, exactly as
-// turnout serve does: with reloads, passwords, gates and clicks. It costs more
-// for each request than a Server, because it copies the request.
+// turnout serve does: with reloads, passwords, gates and clicks.
 type Handler struct{ server *Server }
 
 // NewHandler starts the plugins, and opens the links and the sinks. It listens on
@@ -27,43 +25,75 @@ func NewHandler(ctx context.Context, plugins []Plugin, options Options) (*Handle
 }
 
 // ServeHTTP implements http.Handler.
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var request fasthttp.Request
-	request.Header.SetMethod(cmp.Or(r.Method, http.MethodGet))
-	request.Header.SetRequestURI(r.URL.RequestURI())
-	request.Header.SetHost(r.Host)
-	for name, values := range r.Header {
-		for _, value := range values {
-			request.Header.Add(name, value)
-		}
-	}
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // the address stays unknown on a Unix socket
-	var ctx fasthttp.RequestCtx
-	ctx.Init(&request, net.TCPAddrFromAddrPort(peer), nil)
-	ctx.Response.Header.SetNoDefaultContentType(true)
-	if err := copyBody(&ctx.Request, r); err != nil {
-		h.server.handleUnreadable(&ctx, err)
-	} else {
-		h.server.handle(&ctx)
-	}
-	for name, value := range ctx.Response.Header.All() {
-		w.Header().Add(string(name), string(value))
-	}
-	w.WriteHeader(ctx.Response.StatusCode())
-	_, _ = w.Write(ctx.Response.Body()) // fails only if the visitor has left
-}
-
-func copyBody(to *fasthttp.Request, from *http.Request) error {
-	if from.Body == nil {
-		return nil
-	}
-	size, err := io.Copy(to.BodyWriter(), io.LimitReader(from.Body, maxBodyBytes+1))
-	if size > maxBodyBytes {
-		return fasthttp.ErrBodyTooLarge
-	}
-	return err
-}
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.server.serveHTTP(w, r) }
 
 // Close delivers waiting clicks, for as long as ctx allows, and stops the plugins.
 // No request may be running.
 func (h *Handler) Close(ctx context.Context) error { return h.server.release(ctx) }
+
+// serveHTTP is the transport for net/http, and for whatever else uses its types.
+func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
+	x := s.takeExchange()
+	defer s.exchanges.Put(x)
+	switch err := readHTTP(r, x); {
+	case err != nil:
+		s.refuseOutright(&x.response, http.StatusBadRequest)
+	case len(x.body) > maxBodyBytes:
+		s.refuseOutright(&x.response, http.StatusRequestEntityTooLarge)
+	default:
+		s.handle(x)
+	}
+	sendHTTP(w, &x.response)
+}
+
+func readHTTP(r *http.Request, x *exchange) (err error) {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // the address stays unknown on a Unix socket
+	x.arrival = arrival{
+		method:            cmp.Or(r.Method, http.MethodGet),
+		host:              r.Host,
+		headers:           httpHeaders{r},
+		peer:              peer.Addr().WithZone(""),
+		received:          time.Now(),
+		encrypted:         r.TLS != nil,
+		firstOnConnection: true, // net/http does not say
+	}
+	x.path, x.query, _ = strings.Cut(r.URL.RequestURI(), "?")
+	if r.Body != nil && r.Body != http.NoBody {
+		x.body, err = io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
+	}
+	return err
+}
+
+// sendHTTP copies each value, since the exchange's memory is reused before net/http is done with them.
+func sendHTTP(w http.ResponseWriter, r *response) {
+	header := http.Header{}
+	for _, line := range r.header {
+		if !line.added {
+			header.Del(line.name)
+		}
+		header.Add(line.name, strings.Clone(line.value))
+	}
+	for name, values := range header {
+		w.Header()[name] = append(w.Header()[name], values...) // the lines of the caller's middleware stay
+	}
+	w.WriteHeader(r.status)
+	_, _ = w.Write(r.body) // fails only if the visitor has left
+}
+
+type httpHeaders struct{ request *http.Request }
+
+func (h httpHeaders) Get(name string) string {
+	switch http.CanonicalHeaderKey(name) {
+	case "Host":
+		return h.request.Host
+	case "Cookie":
+		return strings.Join(h.request.Header.Values(name), "; ")
+	}
+	return h.peek(name)
+}
+
+func (h httpHeaders) peek(name string) string { return h.request.Header.Get(name) }
+
+func (h httpHeaders) appendLines(lines []string, name string) []string {
+	return append(lines, h.request.Header.Values(name)...)
+}

@@ -8,10 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"strings"
 	"sync"
-
-	"github.com/valyala/fasthttp"
 
 	"github.com/turnout-edge/turnout/runtime/admin"
 	"github.com/turnout-edge/turnout/runtime/internal/socket"
@@ -23,14 +20,7 @@ func (s *Server) listen(ctx context.Context) error {
 		s.closePorts()
 		return err
 	}
-	s.public = socket.NewServer(&fasthttp.Server{
-		Handler: s.handle, ErrorHandler: s.handleUnreadable, Logger: connectionLog{s},
-		ReadBufferSize: maxHeaderBytes, MaxRequestBodySize: maxBodyBytes,
-		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout,
-		IdleTimeout:           cmp.Or(s.host.IdleTimeout, DefaultIdleTimeout),
-		NoDefaultServerHeader: true, NoDefaultContentType: true, DisablePreParseMultipartForm: true,
-		SecureErrorLogMessage: true, CloseOnShutdown: true,
-	}, s.maxConnections())
+	s.public = socket.NewServer(s.fastServer(), s.maxConnections())
 	countConnections(s.host, s.public)
 	s.served = make(chan struct{})
 	markServed := sync.OnceFunc(func() { close(s.served) })
@@ -106,14 +96,5 @@ func (s *Server) leaveSharedPorts() {
 	if err := errors.Join(errs...); err != nil {
 		s.host.Log.Warn("connections that are waiting may be reset; the sysctl net.ipv4.tcp_migrate_req=1 prevents that",
 			"error", err)
-	}
-}
-
-// connectionLog drops fasthttp's arguments, which hold visitors' addresses.
-type connectionLog struct{ *Server }
-
-func (l connectionLog) Printf(format string, _ ...any) {
-	if !strings.HasPrefix(format, "error when serving connection") {
-		l.logConnection.Do(func() { l.host.Log.Warn("HTTP server", "message", format) })
 	}
 }

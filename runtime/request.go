@@ -1,20 +1,18 @@
 package runtime
 
 import (
-	"bytes"
 	"cmp"
-	"net"
+	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
 
-	"github.com/valyala/fasthttp"
-
-	"github.com/turnout-edge/turnout/internal/base/nocopy"
-	"github.com/turnout-edge/turnout/rules/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/visitor"
+	"github.com/turnout-edge/turnout/runtime/internal/page"
 )
 
-// The headers of proxies, in fasthttp's canonical case.
+// The headers of proxies, in their canonical spelling.
 const (
 	forwardedFor  = "X-Forwarded-For"
 	forwardedHost = "X-Forwarded-Host"
@@ -22,84 +20,78 @@ const (
 	realIP        = "X-Real-Ip"
 )
 
-// headers reads fasthttp's buffers in place.
-type headers struct{ *fasthttp.RequestHeader }
-
-func (h *headers) Get(name string) string {
-	switch name {
-	case "User-Agent":
-		return nocopy.String(h.UserAgent())
-	case "Accept-Language", "Referer", "Sec-Ch-Ua", "Sec-Ch-Ua-Mobile", "Sec-Ch-Ua-Platform", "Sec-Ch-Ua-Form-Factors":
-		// Every click reads these, and Peek would copy and recase each name.
-		return nocopy.String(h.PeekCanonical(nocopy.Bytes(name)))
-	case "Cookie":
-		if lines := h.PeekAll(name); len(lines) > 1 {
-			return string(bytes.Join(lines, []byte("; ")))
-		}
-	}
-	return nocopy.String(h.Peek(name))
-}
-
-// read fills in the worker's request. The path and query stay as they were
-// sent: fasthttp's own Path decodes and collapses them.
-func (s *Server) read(ctx *fasthttp.RequestCtx, w *worker) {
-	r := &w.request
-	w.headers.RequestHeader = &ctx.Request.Header
-	if target := nocopy.String(ctx.Request.Header.RequestURI()); strings.HasPrefix(target, "/") {
-		target, _, _ = strings.Cut(target, "#")
-		r.Host = nocopy.String(ctx.Request.Header.Host())
-		r.Path, r.Query, _ = strings.Cut(target, "?")
-	} else {
-		uri := ctx.URI()
-		r.Host = nocopy.String(uri.Host())
-		r.Path = nocopy.String(uri.PathOriginal())
-		r.Query = nocopy.String(uri.QueryString())
-	}
-	r.Now = ctx.Time()
+// classify works out the request that rules see: who is asking, for what, and when.
+func (s *Server) classify(x *exchange) {
+	r := &x.request
+	r.Host = x.host
+	r.Path = x.path
+	r.Query = x.query
+	r.Headers = x.headers
+	r.Now = x.received
 	if s.host.ownClock {
 		r.Now = s.host.Now()
 	}
-	r.IP, r.Proxied = s.visitor(ctx)
+	r.IP, r.Proxied = s.visitorAddr(x)
 	if r.Proxied {
-		r.Host = s.proxiedHost(ctx, r.Host)
+		r.Host = s.proxiedHost(x)
 	}
+	x.postedForm = x.method == http.MethodPost && readForm(x)
+}
+
+// readForm reports whether the body is the password form. Rules then see the
+// referrer with which the visitor came to the form.
+func readForm(x *exchange) bool {
+	referrer, isForm := page.ReadForm(x.body)
+	if isForm && referrer != "" {
+		x.request.Headers = withReferrer{x.headers, referrer}
+	}
+	return isForm
+}
+
+type withReferrer struct {
+	rules.Headers
+	referrer string
+}
+
+func (h withReferrer) Get(name string) string {
+	if strings.EqualFold(name, "Referer") {
+		return h.referrer
+	}
+	return h.Headers.Get(name)
 }
 
 // proxiedHost returns the host that a trusted proxy's visitor asked for. Of several
 // it takes the last, which is the proxy's own word: the visitor may have sent the others.
-func (s *Server) proxiedHost(ctx *fasthttp.RequestCtx, host string) string {
+func (s *Server) proxiedHost(x *exchange) string {
 	if s.host.HostHeader == "" {
-		s.hintAtHostHeader(ctx, host)
-		return host
+		s.hintAtHostHeader(x)
+		return x.host
 	}
-	lines := ctx.Request.Header.PeekAll(s.host.HostHeader)
+	lines := x.linesOf(s.host.HostHeader)
 	if len(lines) == 0 {
-		return host
+		return x.host
 	}
-	line := nocopy.String(lines[len(lines)-1])
+	line := lines[len(lines)-1]
 	last := line[strings.LastIndexByte(line, ',')+1:]
-	return cmp.Or(strings.TrimSpace(last), host)
+	return cmp.Or(strings.TrimSpace(last), x.host)
 }
 
-// visitor returns the rightmost hop that is not a trusted proxy, and whether the
+// visitorAddr returns the rightmost hop that is not a trusted proxy, and whether the
 // peer is one.
-func (s *Server) visitor(ctx *fasthttp.RequestCtx) (addr netip.Addr, proxied bool) {
-	if peer, ok := ctx.RemoteAddr().(*net.TCPAddr); ok {
-		addr, _ = netip.AddrFromSlice(peer.IP)
-		addr = addr.Unmap()
-	}
-	trusted := proxy.Trusted(s.host.TrustedProxies)
+func (s *Server) visitorAddr(x *exchange) (addr netip.Addr, proxied bool) {
+	addr = x.peer.Unmap()
+	trusted := visitor.Proxies(s.host.TrustedProxies)
 	if !trusted.Has(addr) {
-		s.hintAtProxy(ctx, addr)
+		s.hintAtProxy(x, addr)
 		return addr, false
 	}
-	lines := ctx.Request.Header.PeekAll(forwardedFor)
+	lines := x.linesOf(forwardedFor)
 	if len(lines) == 0 {
-		s.hintAtForwardedFor(ctx)
+		s.hintAtForwardedFor(x)
 	}
 	for _, line := range slices.Backward(lines) {
 		var found bool
-		addr, found = trusted.Visitor(addr, nocopy.String(line))
+		addr, found = trusted.Visitor(addr, line)
 		if found {
 			break
 		}

@@ -18,7 +18,6 @@ import (
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/runtime/admin"
 	"github.com/turnout-edge/turnout/runtime/certs"
-	"github.com/turnout-edge/turnout/runtime/internal/missing"
 	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
@@ -37,12 +36,12 @@ const DefaultMaxConnections = 100_000
 
 // Server is a running redirect server.
 type Server struct {
-	host    *Host
-	links   origin.Links
-	queues  []*clicks.Queue
-	metrics *metrics
-	workers sync.Pool
-	missing missing.Table
+	host      *Host
+	links     origin.Links
+	queues    []*clicks.Queue
+	metrics   *metrics
+	exchanges sync.Pool
+	missing   missingPaths
 	// permanent is the Cache-Control of a permanent redirect. It is private, or a
 	// shared cache would give one visitor's answer to the next, past rules and gates.
 	permanent string
@@ -83,7 +82,7 @@ func prepare(ctx context.Context, plugins []Plugin, options Options) (*Server, e
 	s := &Server{host: host, metrics: newMetrics(host)}
 	s.logFailure.Interval, s.logConnection.Interval = 10*time.Second, time.Minute
 	s.permanent = fmt.Sprintf("private, max-age=%.0f", max(cmp.Or(host.MaxAge, 24*time.Hour), 0).Seconds())
-	s.workers.New = func() any { return newWorker(host) }
+	s.exchanges.New = func() any { return newExchange(host) }
 	if err = s.openLinks(ctx); err == nil {
 		err = s.openSinks(ctx)
 	}

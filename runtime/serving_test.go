@@ -16,7 +16,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/rules/ruletest"
-	"github.com/turnout-edge/turnout/rules/visitor/proxy"
+	"github.com/turnout-edge/turnout/rules/visitor"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/standard"
 )
@@ -68,7 +68,7 @@ func TestServerAnswersReportedCasesAsTheTestRunnerDoes(t *testing.T) {
 	must(t, err)
 	var now atomic.Int64
 	s := startSite(t, path,
-		runtime.Options{TrustedProxies: proxy.Loopback, Now: func() time.Time { return time.Unix(now.Load(), 0) }})
+		runtime.Options{TrustedProxies: visitor.LocalProxies, Now: func() time.Time { return time.Unix(now.Load(), 0) }})
 	for _, want := range ruletest.Run(set.Compiler, set.Table, set.Tests) {
 		pinned, _ := time.Parse(time.RFC3339, want.Test.Given["now"])
 		now.Store(pinned.Unix())
@@ -161,7 +161,7 @@ func TestOnlyTrustedProxiesAreBelieved(t *testing.T) {
 		"X-Forwarded-For: 192.0.2.2, 192.0.2.3:80",
 		"X-Forwarded-For: 127.0.0.9",
 	}
-	got := servers.Get(startSite(t, path, runtime.Options{TrustedProxies: proxy.Loopback}).url+"/a", lines...)
+	got := servers.Get(startSite(t, path, runtime.Options{TrustedProxies: visitor.LocalProxies}).url+"/a", lines...)
 	if got.Location != "/192.0.2.3" {
 		t.Errorf("behind a trusted proxy: %s", got.Location)
 	}

@@ -32,8 +32,8 @@ const orderPatience = 30 * time.Second
 
 // ACME says how to get certificates from an issuer.
 type ACME struct {
-	// Folder keeps the account, the certificates and their keys.
-	Folder string
+	// Storage keeps the account, the certificates, their keys and the failed orders.
+	Storage certmagic.Storage
 	// Directory is the issuer's URL, and Email the account's address, if any.
 	Directory, Email string
 	// Allowed reports whether a name may have a certificate.
@@ -86,13 +86,10 @@ func isPublic(name string) bool {
 }
 
 // FromIssuer gets each name's certificate at its first handshake, and keeps it renewed.
-func FromIssuer(options ACME) (Source, error) {
-	if err := checkWritable(options.Folder); err != nil {
-		return nil, err
-	}
+func FromIssuer(options ACME) Source {
 	options.Directory = cmp.Or(options.Directory, LetsEncrypt)
 	s := &issued{
-		options: options, storage: withoutUnnamedAccount{&certmagic.FileStorage{Path: options.Folder}},
+		options: options, storage: withoutUnnamedAccount{options.Storage},
 		jobs: map[string]*job{}, names: map[string]bool{}, orderers: map[string]*orderer{}, shown: map[string]time.Time{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
@@ -113,19 +110,20 @@ func FromIssuer(options ACME) (Source, error) {
 	s.issuerKey = s.issuer.IssuerKey()
 	options.Metrics.MustRegister(lifetimes(s.leaves))
 	s.background.Go(s.followLinks)
-	return s, nil
+	return s
 }
 
-// checkWritable fails at the start, and not at some visitor's handshake.
-func checkWritable(folder string) error {
+// InFolder returns the storage of one server. A folder that cannot be written is an
+// error here, at the start, and not at some visitor's handshake.
+func InFolder(folder string) (certmagic.Storage, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
+		return nil, err
 	}
 	probe, err := os.CreateTemp(folder, "probe")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return &certmagic.FileStorage{Path: folder}, errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
 func (s *issued) TLS() *tls.Config {

@@ -14,9 +14,7 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/base/watch"
 	"github.com/turnout-edge/turnout/origin"
-	"github.com/turnout-edge/turnout/origin/file"
 	"github.com/turnout-edge/turnout/rules/linkfile"
-	"github.com/turnout-edge/turnout/rules/linkpath"
 	"github.com/turnout-edge/turnout/runtime"
 )
 
@@ -35,9 +33,9 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 	if len(host.Paths) == 0 {
 		return nil, nil //nolint:nilnil // not asked for
 	}
-	watcher := linkpath.Watch(host.Paths)
-	links, err := file.Open(host.Paths, host.Compiler, host.Admit, watcher)
-	if err != nil {
+	watcher := linkfile.Watch(host.Paths)
+	links := &table{files: &linkfile.Reloader{Paths: host.Paths, Compiler: host.Compiler, Admit: host.Admit}}
+	if err := links.load(linkfile.Reload{Watcher: watcher}); err != nil {
 		return nil, err
 	}
 	logOpenFiles(watcher, host)
@@ -70,7 +68,7 @@ func (p *plugin) open(_ context.Context, host *runtime.Host) (origin.Links, erro
 	watcher.StartPerFile(func() {
 		defer debug.FreeOSMemory()
 		how := linkfile.Reload{Everything: signalled.Swap(false), Watcher: watcher}
-		err := links.ReloadWith(how)
+		err := links.load(how)
 		logOpenFiles(watcher, host)
 		if heldBack(watcher) && err == nil && !how.Everything || errors.Is(err, linkfile.ErrPostponed) {
 			return

@@ -17,9 +17,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/base/tlsfile"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/client"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/runtime"
-	"github.com/turnout-edge/turnout/runtime/embedded"
 )
 
 var defaults = cache.Defaults()
@@ -61,8 +59,7 @@ func (p *plugin) flags(flags *flag.FlagSet) {
 func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, error) {
 	o := p.options
 	o.L1Size = int64(p.l1Size)
-	start := embedded.From(ctx)
-	asked := p.origin.URL != "" || start != nil
+	asked := p.origin.URL != "" || host.LocalOrigin != nil
 	hasCacheFlags := o.Redis != "" || o.L1Size != defaults.L1Size || o.L1TTL != defaults.L1TTL ||
 		o.L2TTL != defaults.L2TTL || o.MaxStale != defaults.MaxStale
 	switch {
@@ -89,8 +86,8 @@ func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, er
 	o.Log = host.Log
 	o.Metrics = host.Metrics
 	o.Now = host.Now
-	if start != nil {
-		err = p.openEmbedded(ctx, host, start, o)
+	if host.LocalOrigin != nil {
+		err = p.openLocal(ctx, host, o)
 	} else {
 		err = p.openRemote(ctx, o)
 	}
@@ -102,7 +99,7 @@ func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, er
 }
 
 func (p *plugin) openRemote(ctx context.Context, o cache.Options) error {
-	p.origin.Abilities = stored.Abilities(o.Compiler)
+	p.origin.Abilities = origin.AbilitiesOf(o.Compiler)
 	remote, err := client.New(p.origin)
 	if err != nil {
 		return fmt.Errorf("%w: %w", runtime.ErrUsage, err)
@@ -116,13 +113,12 @@ func (p *plugin) openRemote(ctx context.Context, o cache.Options) error {
 	return err
 }
 
-func (p *plugin) openEmbedded(ctx context.Context, host *runtime.Host, start embedded.Start, o cache.Options) error {
-	shared := embedded.Settings{Token: p.origin.Token, Redis: o.Redis, RedisCA: p.redisCA, L2TTL: o.L2TTL}
-	local, err := start(ctx, host, shared)
+func (p *plugin) openLocal(ctx context.Context, host *runtime.Host, o cache.Options) error {
+	local, err := host.LocalOrigin(ctx, host)
 	if err != nil {
 		return err
 	}
-	p.release = local.Stop
+	p.release = local.Close
 	o.Source, o.Feed = local, local
 	if p.cache, err = cache.Open(ctx, o); err != nil {
 		return err

@@ -2,9 +2,9 @@
 package standard
 
 import (
+	"github.com/turnout-edge/turnout/rules/stdvars"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/plugins/clickfile"
-	"github.com/turnout-edge/turnout/runtime/plugins/device"
 	"github.com/turnout-edge/turnout/runtime/plugins/files"
 	"github.com/turnout-edge/turnout/runtime/plugins/fleet"
 	"github.com/turnout-edge/turnout/runtime/plugins/geoip"
@@ -16,7 +16,7 @@ import (
 func Plugins() []runtime.Plugin {
 	return []runtime.Plugin{
 		geoip.Plugin(),
-		device.Plugin(),
+		{Name: "device", Provider: stdvars.Devices{}},
 		files.Plugin(),
 		fleet.Plugin(),
 		password.Plugin(),
