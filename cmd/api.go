@@ -12,14 +12,15 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/turnout-edge/turnout/internal/base/timetext"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/service"
 	"github.com/turnout-edge/turnout/runtime"
-	"github.com/turnout-edge/turnout/runtime/embedded"
 )
 
 // offerAPI gives serve the flag --api, which runs an origin inside it. Call it after the
 // plugins' flags are declared: a plugin that has a flag of one of these names keeps it.
-func (a *app) offerAPI(command *cobra.Command) {
+func (a *app) offerAPI(command *cobra.Command, options *runtime.Options) {
 	if !slices.ContainsFunc(a.plugins, func(p runtime.Plugin) bool { return p.Name == "fleet" }) {
 		return
 	}
@@ -37,7 +38,8 @@ func (a *app) offerAPI(command *cobra.Command) {
 
 	command.PreRunE = func(command *cobra.Command, paths []string) error {
 		if f.listen != "" {
-			command.SetContext(embedded.With(command.Context(), f.embed))
+			f.takeFleetFlags(command.Flags())
+			options.LocalOrigin = f.startLocal
 			return checkAPI(f.listen, command.Flags(), paths)
 		}
 		// It is no error, since a POP may share its environment with an origin.
@@ -70,51 +72,58 @@ func checkAPI(address string, flags *pflag.FlagSet, paths []string) error {
 
 // textOf returns the value of a flag, or "" if there is no such flag.
 func textOf(flags *pflag.FlagSet, name string) string {
-	text, _ := flags.GetString(name)
-	return text
+	if f := flags.Lookup(name); f != nil {
+		return f.Value.String()
+	}
+	return ""
 }
 
-// embed is an embedded.Start.
-func (f *originFlags) embed(
-	ctx context.Context,
-	host *runtime.Host,
-	shared embedded.Settings,
-) (embedded.Origin, error) {
-	f.Token = shared.Token
-	f.L2TTL = shared.L2TTL
-	f.redisCA = shared.RedisCA
-	if shared.Redis != "" {
-		f.redis = []string{shared.Redis}
+// takeFleetFlags gives the origin the values of the flags that it shares with the fleet plugin.
+func (f *originFlags) takeFleetFlags(flags *pflag.FlagSet) {
+	f.Token = textOf(flags, "token")
+	f.L2TTL, _ = timetext.ParseAge(textOf(flags, "l2-ttl")) // the flag has checked it
+	f.redisCA = textOf(flags, "redis-ca")
+	if redis := textOf(flags, "redis"); redis != "" {
+		f.redis = []string{redis}
 	}
+}
+
+// localOrigin is the origin of serve --api.
+type localOrigin struct {
+	*service.Local
+	opened *openedOrigin
+	stop   context.CancelFunc
+	ended  chan error
+}
+
+// startLocal opens an origin and begins to serve its API.
+func (f *originFlags) startLocal(ctx context.Context, host *runtime.Host) (origin.Local, error) {
 	if err := f.check(); err != nil {
-		return embedded.Origin{}, err
+		return nil, err
 	}
+	opened, err := f.open(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	logAPI(host, opened.listener, opened.tls)
+	host.OnReadiness(opened.service.Degraded)
 	running, stop := context.WithCancel(ctx)
-	started := make(chan *service.Local)
-	ended := make(chan error, 1)
+	local := &localOrigin{opened.service.Local(processName(opened.listener)), opened, stop, make(chan error, 1)}
 	go func() {
-		ended <- f.open(running, host, func(origin *service.Service, listener net.Listener, config *tls.Config) error {
-			logAPI(host, listener, config)
-			host.OnReadiness(origin.Degraded)
-			started <- origin.Local(processName(listener))
-			err := origin.Serve(running, listener, config)
-			if running.Err() == nil {
-				host.Log.Error("the API's port failed; links still serve", "error", err)
-				<-running.Done() // the database stays open for them
-			}
-			return err
-		})
+		err := opened.serve(running)
+		if running.Err() == nil {
+			host.Log.Error("the API's port failed; links still serve", "error", err)
+		}
+		local.ended <- err
 	}()
-	select {
-	case err := <-ended:
-		stop()
-		return embedded.Origin{}, err
-	case local := <-started:
-		return embedded.Origin{Local: local, Stop: func() error {
-			stop()
-			return <-ended
-		}}, nil
-	}
+	return local, nil
+}
+
+// Close finishes the API's requests, and closes the database.
+func (l *localOrigin) Close() error {
+	defer l.opened.close()
+	l.stop()
+	return <-l.ended
 }
 
 func logAPI(host *runtime.Host, listener net.Listener, config *tls.Config) {

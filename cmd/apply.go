@@ -12,7 +12,7 @@ import (
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/apply"
-	"github.com/turnout-edge/turnout/origin/backup"
+	"github.com/turnout-edge/turnout/origin/export"
 	"github.com/turnout-edge/turnout/origin/history"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
@@ -80,7 +80,7 @@ func (a *app) apply(ctx context.Context, job *apply.Job, files apply.Files) (rev
 		debug.SetGCPercent(applyGCPercent)
 	}
 	if files.Set, err = (linkfile.Loader{Compiler: job.Compiler, KeepJSON: true}).Load(files.Paths...); err != nil {
-		if i := slices.IndexFunc(files.Paths, backup.Is); i >= 0 {
+		if i := slices.IndexFunc(files.Paths, export.IsBackup); i >= 0 {
 			err = fmt.Errorf("%s is a backup, not a link file; put it back with apply --restore", files.Paths[i])
 		}
 		return 0, err
@@ -105,7 +105,7 @@ func (a *app) restore(ctx context.Context, job *apply.Job, path string) (int64, 
 		defer file.Close()
 		from = file
 	}
-	data, err := backup.Read(path, from)
+	data, err := export.ReadBackup(path, from)
 	if err != nil {
 		return 0, err
 	}

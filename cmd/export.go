@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/origin/backup"
 	"github.com/turnout-edge/turnout/origin/export"
 	"github.com/turnout-edge/turnout/rules/report"
 )
@@ -48,9 +47,9 @@ func (a *app) exportCommand() *cobra.Command {
 		case *asBackup:
 			err = origin.Backup(ctx, filter, func(from io.Reader) (err error) {
 				if len(args) == 0 {
-					_, err = backup.Copy(a.stdout, from)
+					_, err = export.CopyBackup(a.stdout, from)
 				} else {
-					links, err = backup.Save(args[0], from, *force)
+					links, err = export.SaveBackup(args[0], from, *force)
 				}
 				return err
 			})

@@ -44,7 +44,7 @@ func (a *app) logCommand() *cobra.Command {
 			return err
 		}
 		defer reader.Origin.Close()
-		var log report.Log
+		var log history.Log
 		switch ctx := command.Context(); {
 		case len(args) == 0:
 			log, err = reader.All(ctx)

@@ -51,10 +51,15 @@ func (a *app) root() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Write links:", a.authoringCommands()},
-		{"Serve links:", a.servingCommands()},
-		{"Count clicks:", a.clickCommands()},
-		{"Tools:", a.toolCommands()},
+		{"Write links:", []*cobra.Command{a.checkCommand(), a.testCommand(), a.evalCommand(), a.diffCommand()}},
+		{"Serve links:", []*cobra.Command{
+			a.serveCommand(), a.originCommand(), a.applyCommand(), a.logCommand(), a.revertCommand(), a.exportCommand(),
+		}},
+		{"Count clicks:", []*cobra.Command{a.ingestCommand(), a.statsCommand()}},
+		{"Tools:", []*cobra.Command{
+			a.initCommand(), a.importCommand(), a.playCommand(), a.schemaCommand(), a.varsCommand(),
+			a.hashPasswordCommand(), a.qrCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

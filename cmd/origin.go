@@ -2,33 +2,17 @@ package cmd
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
-	"fmt"
-	"log/slog"
-	"net"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/turnout-edge/turnout/cache"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/internal/base/tlsfile"
-	"github.com/turnout-edge/turnout/origin/postgres"
-	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin/service"
-	"github.com/turnout-edge/turnout/origin/sqlite"
-	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
-	"github.com/turnout-edge/turnout/rules/analysis"
 	"github.com/turnout-edge/turnout/runtime"
 	"github.com/turnout-edge/turnout/runtime/admin"
 )
-
-// regionTimeout allows for a Redis on another continent.
-const regionTimeout = 2 * time.Second
 
 type originFlags struct {
 	service.Options
@@ -103,91 +87,20 @@ func (f *originFlags) check() error {
 
 // runAlone runs an origin that has its process, and an admin port, to itself.
 func (f *originFlags) runAlone(ctx context.Context, host *runtime.Host) error {
-	return f.open(ctx, host, func(origin *service.Service, listener net.Listener, config *tls.Config) error {
-		defer onHangup(host.Reload)()
-		if f.admin != "" {
-			port, err := admin.Listen(ctx, f.admin, admin.NewMux(host.Metrics, origin.Readiness))
-			if err != nil {
-				return err
-			}
-			defer port.Close()
-			f.admin = port.Addr()
-		}
-		host.Log.Info("serving", "listen", listener.Addr().String(), "admin", f.admin, "tls", config != nil)
-		return origin.Serve(ctx, listener, config)
-	})
-}
-
-// open opens all that an origin needs, calls serve, and closes it again.
-func (f *originFlags) open(
-	ctx context.Context,
-	host *runtime.Host,
-	serve func(*service.Service, net.Listener, *tls.Config) error,
-) error {
-	f.Compiler = host.Compiler
-	f.Log = host.Log
-	f.Metrics = host.Metrics
-	f.Check = analysis.Check
-	if f.tokens != "" {
-		var err error
-		if f.Tokens, err = tokens.Watch(ctx, f.tokens, host.Log); err != nil {
-			return fmt.Errorf("--tokens: %w", err)
-		}
-		host.OnReload(f.Tokens.Confirm)
-	}
-	roots, err := tlsfile.Roots(f.redisCA)
-	if err != nil {
-		return fmt.Errorf("--redis-ca: %w", err)
-	}
-	for _, address := range f.redis {
-		region, err := rediscache.Open(address, roots, regionTimeout, host.Log)
-		if err != nil {
-			return usagef("--redis: %v", err)
-		}
-		defer region.Close()
-		f.Regions = append(f.Regions, region)
-	}
-	var config *tls.Config
-	if f.cert != "" {
-		pair, err := tlsfile.Watch(ctx, f.cert, f.key, host.Log)
-		if err != nil {
-			return fmt.Errorf("%s-cert: %w", f.tlsFlags, err)
-		}
-		host.OnReload(pair.Confirm)
-		config = pair.Config()
-	}
-	database, err := openDatabase(ctx, f.db, host.Log)
+	opened, err := f.open(ctx, host)
 	if err != nil {
 		return err
 	}
-	defer database.Close()
-	f.Store = database
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.listenFlag, err)
+	defer opened.close()
+	defer onHangup(host.Reload)()
+	if f.admin != "" {
+		port, err := admin.Listen(ctx, f.admin, admin.NewMux(host.Metrics, opened.service.Readiness))
+		if err != nil {
+			return err
+		}
+		defer port.Close()
+		f.admin = port.Addr()
 	}
-	defer listener.Close()
-	return serve(service.New(f.Options), listener, config)
-}
-
-type closableStore interface {
-	store.Store
-	Close()
-}
-
-func openDatabase(ctx context.Context, url string, log *slog.Logger) (database closableStore, err error) {
-	if strings.HasPrefix(url, sqlite.Scheme) {
-		database, err = sqlite.Open(ctx, url, log)
-	} else {
-		database, err = postgres.Open(ctx, url, log)
-	}
-	switch {
-	case errors.Is(err, postgres.ErrBadURL):
-		return nil, usagef("--db: %v; for a file, write sqlite:PATH", err)
-	case errors.Is(err, sqlite.ErrBadURL):
-		return nil, usagef("--db: %v", err)
-	case err != nil:
-		return nil, err
-	}
-	return database, nil
+	host.Log.Info("serving", "listen", opened.listener.Addr().String(), "admin", f.admin, "tls", opened.tls != nil)
+	return opened.serve(ctx)
 }

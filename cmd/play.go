@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/turnout-edge/turnout/clicks/clickhouse"
+	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/console"
 	"github.com/turnout-edge/turnout/rules/report"
 	"github.com/turnout-edge/turnout/runtime"
@@ -42,7 +43,7 @@ func (a *app) playCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		traffic, err := a.playTraffic(*clickFiles, *clickHouse)
+		traffic, err := a.playTraffic(command.Context(), *clickFiles, *clickHouse)
 		if err != nil {
 			return err
 		}
@@ -108,11 +109,11 @@ func loopbackAddress(listen string) (string, error) {
 }
 
 // playTraffic returns nil if there are no clicks to show.
-func (a *app) playTraffic(files []string, clickHouseURL string) (traffic console.Traffic, err error) {
+func (a *app) playTraffic(ctx context.Context, files []string, clickHouseURL string) (traffic console.Traffic, err error) {
 	switch {
 	case len(files) > 0:
 		var skipped int
-		traffic, skipped, err = console.TrafficInFiles(files)
+		traffic, skipped, err = console.TrafficOnce(ctx, stats.Files(files))
 		if skipped > 0 {
 			fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click\n", report.Count(skipped, "line"))
 		}
@@ -121,7 +122,7 @@ func (a *app) playTraffic(files []string, clickHouseURL string) (traffic console
 		if err != nil {
 			return nil, usagef("--clickhouse: %v", err)
 		}
-		traffic = console.TrafficInClickHouse(db)
+		traffic = console.LiveTraffic(stats.ClickHouse(db))
 	}
 	return traffic, err
 }

@@ -1,11 +1,14 @@
 package cmd
 
 import (
+	"context"
+	"errors"
 	"flag"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnout-edge/turnout/rules/linkfile"
 	"github.com/turnout-edge/turnout/runtime"
 )
 
@@ -44,4 +47,22 @@ func (a *app) pluginFlags(command *cobra.Command, chosen func(runtime.Plugin) bo
 func (a *app) evaluates(command *cobra.Command) *cobra.Command {
 	a.pluginFlags(command, func(p runtime.Plugin) bool { return p.Provider != nil })
 	return command
+}
+
+// withHost runs job with the plugins started, so that it can evaluate rules.
+func (a *app) withHost(ctx context.Context, job func(*runtime.Host) error) error {
+	host, err := runtime.Open(ctx, a.plugins, runtime.Options{Log: a.log, Stdout: a.stdout})
+	if err != nil {
+		return err
+	}
+	return errors.Join(job(host), host.Close(ctx))
+}
+
+// load loads link files with the plugins' variables, and opens nothing.
+func (a *app) load(paths []string) (*linkfile.Set, error) {
+	compiler, err := runtime.Compiler(a.plugins)
+	if err != nil {
+		return nil, err
+	}
+	return linkfile.Loader{Compiler: compiler}.Load(paths...)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/turnout-edge/turnout/rules/stdvars"
 	"github.com/turnout-edge/turnout/runtime"
-	"github.com/turnout-edge/turnout/runtime/plugins/device"
 )
 
 func TestAPluginsSecretComesFromAFile(t *testing.T) {
@@ -41,7 +41,7 @@ func TestAPluginsSecretComesFromAFile(t *testing.T) {
 				t.Setenv(c.variable, c.value)
 			}
 			values := map[string]*string{}
-			plugin := device.Plugin() // it has a Provider, so vars takes its flags
+			plugin := runtime.Plugin{Name: "device", Provider: stdvars.Devices{}} // it has a Provider, so vars takes its flags
 			plugin.Flags = func(flags *flag.FlagSet) {
 				for _, name := range []string{"api-key", "region", "db"} {
 					if values[name] == nil {

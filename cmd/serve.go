@@ -14,10 +14,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/condition"
 	"github.com/turnout-edge/turnout/runtime"
+	"github.com/turnout-edge/turnout/runtime/certs"
 )
 
 // stopTimeout, with a drain, fits within the 30 seconds that Kubernetes allows by default.
@@ -84,7 +86,7 @@ func (a *app) serveCommand() *cobra.Command {
 	httpsFlags(flags, &options.HTTPS)
 	a.pluginFlags(command, func(runtime.Plugin) bool { return true })
 	secretSettings(command, "clicks")
-	a.offerAPI(command)
+	a.offerAPI(command, &options)
 	serverSettings(command)
 	return command
 }
@@ -194,4 +196,17 @@ func onHangup(reload func()) (stop func()) {
 // released, a second signal ends the process at once.
 func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
+
+func httpsFlags(flags *pflag.FlagSet, https *runtime.HTTPS) {
+	flags.StringVar(&https.Listen, "https", "",
+		"also serve HTTPS at this `ADDRESS`, such as :443; each domain that has links gets a certificate")
+	flags.StringSliceVar(&https.Domains, "https-domain", nil,
+		"a further `NAME` that gets a certificate, for links without a domain; repeatable")
+	flags.StringVar(&https.Folder, "certs", "certs", "the `DIR` that keeps certificates and their keys")
+	flags.StringVar(&https.Email, "acme-email", "", "the `ADDRESS` of your account with the issuer of certificates")
+	flags.StringVar(&https.Directory, "acme-directory", certs.LetsEncrypt,
+		"the `URL` of the issuer, whose terms of service --https accepts")
+	flags.StringVar(&https.CertFile, "tls-cert", "", "serve HTTPS with this PEM certificate `FILE`, and order none")
+	flags.StringVar(&https.KeyFile, "tls-key", "", "the PEM `FILE` of its key")
 }

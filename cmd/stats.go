@@ -113,9 +113,13 @@ func (a *app) stats(ctx context.Context, f statsFlags, files []string) error {
 	if err != nil {
 		return err
 	}
+	source, err := clickSource(files, f.clickHouse)
+	if err != nil {
+		return err
+	}
 	defer debug.SetGCPercent(debug.SetGCPercent(statsGCPercent))
 	count := func(query *stats.Query) (*stats.Report, error) {
-		answer, err := countClicks(ctx, query, files, f.clickHouse)
+		answer, err := source(ctx, query)
 		if err == nil && answer.Skipped > 0 {
 			fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click, first %s\n",
 				report.Count(answer.Skipped, "line"), answer.FirstSkipped)
@@ -191,18 +195,17 @@ func readConversions(path string, clickFiles []string) (*conversions.List, error
 	return conversions.Read(path, file)
 }
 
-func countClicks(ctx context.Context, query *stats.Query, files []string, clickHouseURL string) (*stats.Report, error) {
-	if len(files) == 0 && clickHouseURL != "" {
-		db, err := clickhouse.New(clickHouseURL)
-		if err != nil {
-			return nil, usagef("--clickhouse: %v", err)
-		}
-		return stats.FromClickHouse(ctx, db, query)
+func clickSource(files []string, clickHouseURL string) (stats.Source, error) {
+	if len(files) > 0 {
+		return stats.Files(files), nil
 	}
-	if len(files) == 0 {
+	if clickHouseURL == "" {
 		rotated, _ := clicklog.Rotated(clicklog.DefaultFile) // a folder that cannot be listed may still have the file
-		files = append(files, rotated...)
-		files = append(files, clicklog.DefaultFile)
+		return stats.Files(append(rotated, clicklog.DefaultFile)), nil
 	}
-	return stats.FromFiles(files, query)
+	db, err := clickhouse.New(clickHouseURL)
+	if err != nil {
+		return nil, usagef("--clickhouse: %v", err)
+	}
+	return stats.ClickHouse(db), nil
 }

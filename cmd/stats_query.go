@@ -2,17 +2,13 @@ package cmd
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
-	"github.com/turnout-edge/turnout/rules"
 )
 
 // query checks the flags, and returns what they ask for.
@@ -46,7 +42,7 @@ func (f statsFlags) query() (q *stats.Query, err error) {
 		return nil, usagef("--since must be before --until")
 	}
 	for _, link := range f.links {
-		q.Links = append(q.Links, spellings(linkLabel(link))...)
+		q.Links = append(q.Links, stats.LinkNames(link)...)
 	}
 	return q, nil
 }
@@ -83,40 +79,4 @@ func parseWhen(
 		return time.Time{}, fmt.Errorf("%w, or an age such as 24h or 7d", err)
 	}
 	return edge(written, zone), nil
-}
-
-// spellings adds the other ways in which clicks may have stored a label. Its first
-// segment may be a host, or a part of the slug.
-func spellings(label string) []string {
-	labels := []string{label}
-	isGlob := strings.Contains(label, "*") && !strings.Contains(label, "{")
-	if label != "/" && !isGlob {
-		labels = append(labels, "/"+label) // a pattern keeps its first slash
-	}
-	if host, slug, ok := strings.Cut(label, "/"); ok && strings.Contains(host, ".") {
-		labels = append(labels, rules.CanonicalHost(host)+"/"+slug)
-	}
-	for _, label := range labels {
-		labels = append(labels, norm.NFC.String(label))
-	}
-	slices.Sort(labels)
-	return slices.Compact(labels)
-}
-
-// linkLabel also takes a link as it is seen in a browser: /slug, or a whole URL.
-func linkLabel(written string) string {
-	if query := strings.Index(written, "?"); query >= 0 && !strings.Contains(written[:query], "{") {
-		written = written[:query] // in a pattern, ? is a part of an expression
-	}
-	if _, rest, isURL := strings.Cut(written, "://"); isURL {
-		host, slug, _ := strings.Cut(rest, "/")
-		if decoded, err := url.PathUnescape(slug); err == nil {
-			slug = decoded
-		}
-		return rules.Label(rules.CanonicalHost(host), slug)
-	}
-	if written == "/" {
-		return written
-	}
-	return strings.TrimPrefix(written, "/")
 }

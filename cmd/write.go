@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/apply"
 	"github.com/turnout-edge/turnout/origin/client"
 	"github.com/turnout-edge/turnout/runtime"
@@ -45,7 +46,7 @@ func originClient(command *cobra.Command, timeoutUsage string) func() (*client.C
 type writeFlags struct {
 	command *cobra.Command
 	connect func() (*client.Client, error)
-	client.Write
+	api.Write
 	wait, yes           bool
 	maxDeletes, minPOPs int
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // answer is all that the page shows for one visit.
@@ -74,7 +73,7 @@ func (p *Playground) try(v visit) (answer, error) {
 	a.Seen = seen
 	a.Shared = t.shared(v, pasted.headers, headersSeen)
 	a.Requested = t.test.Request.Host + t.test.Request.Path
-	a.Zone = plan.Of(asked.link).Zone.String()
+	a.Zone = asked.link.Plan().Zone.String()
 	if alias != "" {
 		a.Notes = append(a.Notes, fmt.Sprintf("%s is an alias of %s.", v.Link, chosen.name))
 	}

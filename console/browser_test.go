@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/internal/testkit/browser"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/origin/api"
@@ -271,7 +272,7 @@ func testHangingClicks(t *testing.T, b tab) {
 		text += fmt.Sprintf("  l%d: /to%[1]d\n", i)
 	}
 	p := open(t, text)
-	p.Traffic = func(ctx context.Context, _ api.ID) ([]Count, error) {
+	p.Traffic = func(ctx context.Context, _ api.ID) ([]stats.Answer, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}

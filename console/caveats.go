@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/visitor/preload"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // caveats says where a real server's answer can differ from the evaluator's.
@@ -18,7 +18,7 @@ func (t *trial) caveats() (notes []string) {
 	if t.links.partial && !t.isAnsweredByHost() {
 		notes = append(notes, "The token cannot read all links. One that it cannot read may answer this request instead.")
 	}
-	if preload.Is(t.request.Header) {
+	if visitor.IsPreload(t.request.Header) {
 		notes = append(notes, "These are the headers of a browser's preload. A server that records clicks "+
 			"declines that with 412, and gives this answer to the visit that follows.")
 	}

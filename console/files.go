@@ -8,15 +8,14 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
-	"github.com/turnout-edge/turnout/rules/linkpath"
 )
 
 // Open begins to follow link files. The paths must exist; their faults are shown on the page.
 func Open(compiler *rules.Compiler, paths []string) (*Playground, error) {
-	if _, err := linkpath.List(paths); err != nil {
+	if _, err := linkfile.Files(paths); err != nil {
 		return nil, err
 	}
-	watcher := linkpath.Watch(paths)
+	watcher := linkfile.Watch(paths)
 	p := &Playground{compiler: compiler, stop: func(ctx context.Context) { watcher.Stop(ctx) }}
 	links := newCatalog(nil)
 	reload := func() {

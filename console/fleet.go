@@ -15,7 +15,6 @@ import (
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
-	"github.com/turnout-edge/turnout/origin/stored"
 	"github.com/turnout-edge/turnout/rules"
 )
 
@@ -130,7 +129,7 @@ func (f *fleet) changedLinks(ctx context.Context, head int64) (ids []api.ID, kno
 	}
 	revisions, _, err := f.playground.origin.Revisions(ctx, nil, replayedRevisions)
 	if err != nil {
-		return nil, false // the first release keeps no history
+		return nil, false // reading all of them reports the error
 	}
 	for _, revision := range revisions {
 		if revision.Revision <= f.revision {
@@ -200,7 +199,7 @@ func (f *fleet) readScope(ctx context.Context) error {
 // Otherwise another link would seem to answer for it.
 func (f *fleet) compile(id api.ID, spec []byte) (entry, error) {
 	compiler := f.playground.compiler
-	link, fault := stored.Compile(compiler, id.Domain, origin.Stored{Slug: id.Slug, Spec: spec})
+	link, fault := origin.Stored{Slug: id.Slug, Spec: spec}.Compile(compiler, id.Domain)
 	if fault == nil {
 		return entry{link: link, title: titleOf(spec)}, nil
 	}

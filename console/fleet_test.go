@@ -20,6 +20,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
+	"github.com/turnout-edge/turnout/origin/httpapi"
 	"github.com/turnout-edge/turnout/origin/service"
 	"github.com/turnout-edge/turnout/origin/sqlite"
 	"github.com/turnout-edge/turnout/origin/tokens"
@@ -42,10 +43,10 @@ func startOrigin(t *testing.T) *testOrigin {
 	write(t, folder+"/tokens.yaml", "shop: {token: "+shopToken+", access: read, domains: [shop.example]}")
 	database := must(sqlite.Open(t.Context(), "sqlite:"+folder+"/turnout.db", log))
 	t.Cleanup(database.Close)
-	origin := service.New(service.Options{
+	origin := httpapi.New(service.New(service.Options{
 		Store: database, Compiler: withPlans(), Token: servers.Token, ReadToken: servers.ReadToken,
 		Tokens: must(tokens.Watch(t.Context(), folder+"/tokens.yaml", log)), Log: log, Metrics: prometheus.NewRegistry(),
-	})
+	}))
 	o := &testOrigin{t: t}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Header.Get("Authorization") != "Bearer "+servers.Token {
@@ -120,7 +121,7 @@ func TestAnOriginIsFollowed(t *testing.T) {
 	for i := range 100 {
 		many = append(many, api.Operation{ID: api.ID{Slug: fmt.Sprint("n", i)}, Link: []byte(`{"to":"/n"}`)})
 	}
-	must(o.client(servers.Token).Apply(t.Context(), client.Batch{Owner: "files"}, slices.Values(many)))
+	must(o.client(servers.Token).Apply(t.Context(), api.Batch{Owner: "files"}, slices.Values(many)))
 	answers(visit{Link: "n99"}, "/n")
 
 	t.Log("no other link answers for one that does not compile here")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/plan"
-	"github.com/turnout-edge/turnout/rules/visitor/sitefile"
+	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
 // step is a line of the evaluator's explanation, with the rule that it is about.
@@ -98,7 +98,7 @@ func (t *trial) linesOf(link *rules.Link) (lines []rules.Step) {
 }
 
 func canAnswer(link *rules.Link, outcome string) bool {
-	p := plan.Of(link)
+	p := link.Plan()
 	return outcomeNamed(link, outcome).Status != 0 &&
 		(outcome != plan.PendingName || !p.Starts.IsZero()) && (outcome != plan.ExpiredName || !p.Expires.IsZero())
 }
@@ -107,12 +107,12 @@ func (t *trial) step(link *rules.Link, line rules.Step, read func(name string) s
 	outcome := outcomeNamed(link, line.Rule)
 	s := step{Step: line, Status: outcome.Status, HasBody: outcome.Body != 0, Targets: targetsOf(link, outcome)}
 	s.Link = t.links.entryOf(link).name
-	s.Counted = outcome.Status != 0 && (outcome.Status != http.StatusOK || outcome.Body == 0) && !sitefile.Is(link.Slug())
+	s.Counted = outcome.Status != 0 && (outcome.Status != http.StatusOK || outcome.Body == 0) && !visitor.IsSiteFile(link.Slug())
 	for i := range s.Targets {
 		s.Targets[i].Taken = line.Result == rules.Matched && s.Targets[i].Variant == t.decision.Variant
 	}
 	const layout = "2006-01-02 15:04 MST"
-	p := plan.Of(link)
+	p := link.Plan()
 	switch {
 	case outcome.When != nil:
 		s.InWords = "if " + inWords(outcome.When.Node, false)
@@ -147,7 +147,7 @@ func targetsOf(link *rules.Link, outcome plan.Outcome) []target {
 }
 
 func outcomeNamed(link *rules.Link, name string) plan.Outcome {
-	p := plan.Of(link)
+	p := link.Plan()
 	for _, outcomes := range [][]plan.Outcome{p.Rules, {p.Default, p.Pending, p.Expired}} {
 		if i := slices.IndexFunc(outcomes, func(o plan.Outcome) bool { return o.Name == name }); i >= 0 {
 			return outcomes[i]

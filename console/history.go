@@ -7,7 +7,6 @@ import (
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/history"
-	"github.com/turnout-edge/turnout/rules/report"
 )
 
 const listedRevisions = 20
@@ -48,7 +47,7 @@ func (p *Playground) history(ctx context.Context, name string) (linkHistory, err
 	return h, nil
 }
 
-func changeOf(r report.Revision) string {
+func changeOf(r history.Revision) string {
 	switch {
 	case len(r.Changes) == 0:
 		return string(r.Kind)
@@ -62,7 +61,7 @@ func changeOf(r report.Revision) string {
 	return "changed"
 }
 
-func effectOf(r report.Revision, link string) string {
+func effectOf(r history.Revision, link string) string {
 	if r.Effect == nil {
 		return r.Unknown
 	}

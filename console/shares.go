@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/plan"
 )
@@ -37,7 +38,7 @@ func (p *Playground) shares(ctx context.Context, name string) (shares, error) {
 	return sharesOf(found.link, counts), err
 }
 
-func sharesOf(link *rules.Link, counts []Count) shares {
+func sharesOf(link *rules.Link, counts []stats.Answer) shares {
 	s := shares{Rules: []ruleShare{}}
 	moved := numbersMoved(link, counts)
 	for _, count := range counts {
@@ -76,8 +77,8 @@ func (s *shares) of(rule string) *ruleShare {
 var numbered = regexp.MustCompile(`^rule-\d+$`)
 
 // numbersMoved reports whether some clicks show that rules were added or moved since they were made.
-func numbersMoved(link *rules.Link, counts []Count) bool {
-	return slices.ContainsFunc(counts, func(count Count) bool {
+func numbersMoved(link *rules.Link, counts []stats.Answer) bool {
+	return slices.ContainsFunc(counts, func(count stats.Answer) bool {
 		return numbered.MatchString(count.Rule) && !leadsTo(link, outcomeNamed(link, count.Rule), count) &&
 			fitting(link, count) != nil
 	})
@@ -85,7 +86,7 @@ func numbersMoved(link *rules.Link, counts []Count) bool {
 
 // ruleOf returns the rule that made some clicks. A numbered rule gets a new name when one is added
 // above it. Its clicks then follow their answer if just one rule has that, and else belong to none.
-func ruleOf(link *rules.Link, count Count, moved bool) plan.Outcome {
+func ruleOf(link *rules.Link, count stats.Answer, moved bool) plan.Outcome {
 	if !moved || !numbered.MatchString(count.Rule) {
 		return outcomeNamed(link, count.Rule)
 	}
@@ -95,8 +96,8 @@ func ruleOf(link *rules.Link, count Count, moved bool) plan.Outcome {
 	return plan.Outcome{}
 }
 
-func fitting(link *rules.Link, count Count) (found []plan.Outcome) {
-	for _, rule := range plan.Of(link).Rules {
+func fitting(link *rules.Link, count stats.Answer) (found []plan.Outcome) {
+	for _, rule := range link.Plan().Rules {
 		if leadsTo(link, rule, count) {
 			found = append(found, rule)
 		}
@@ -105,7 +106,7 @@ func fitting(link *rules.Link, count Count) (found []plan.Outcome) {
 }
 
 // leadsTo reports whether a rule has the clicks' destination, or their refusal.
-func leadsTo(link *rules.Link, rule plan.Outcome, count Count) bool {
+func leadsTo(link *rules.Link, rule plan.Outcome, count stats.Answer) bool {
 	if len(rule.Choices) == 0 {
 		return rule.Status != 0 && count.To == "" && rule.Status == count.Status
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/clicks/clickhouse"
+	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/internal/testkit/fakeclicks"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 )
@@ -46,7 +47,7 @@ func trafficInFile(t *testing.T) Traffic {
 	}
 	path := filepath.Join(t.TempDir(), "clicks.jsonl")
 	write(t, path, text.String()+"{\"cut")
-	traffic, skipped, err := TrafficInFiles([]string{path})
+	traffic, skipped, err := TrafficOnce(t.Context(), stats.Files([]string{path}))
 	if err != nil || skipped != 1 {
 		t.Fatalf("skipped %d, %v", skipped, err)
 	}
@@ -70,7 +71,7 @@ func checkShares(t *testing.T, traffic Traffic) {
 
 func TestTrafficInFiles(t *testing.T) {
 	checkShares(t, trafficInFile(t))
-	if _, _, err := TrafficInFiles([]string{open(t, links).current.Load().Paths[0]}); err == nil {
+	if _, _, err := TrafficOnce(t.Context(), stats.Files(open(t, links).current.Load().Paths)); err == nil {
 		t.Error("a link file passed for a click file")
 	}
 }
@@ -84,7 +85,7 @@ func TestClicksFollowANumberedRuleThatMoved(t *testing.T) {
       - {when: {os: ios}, to: /ios}
       - {when: bot, status: 403}
 `)
-	got := sharesOf(p.current.Load().entries[0].link, []Count{
+	got := sharesOf(p.current.Load().entries[0].link, []stats.Answer{
 		{Rule: "rule-1", To: "/ios", Clicks: 5}, {Rule: "rule-2", Status: 403, Clicks: 2},
 		{Rule: "rule-4", To: "/gone", Clicks: 1},
 	})
@@ -108,6 +109,6 @@ func TestTrafficInClickHouse(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		checkShares(t, TrafficInClickHouse(db))
+		checkShares(t, LiveTraffic(stats.ClickHouse(db)))
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // trial is one request, put to the evaluator.
@@ -46,7 +45,7 @@ func (t *trial) run() (err error) {
 	}
 	t.candidates, _ = rules.Candidates(t.links.table, t.request.Host, t.request.Path) // a Table never fails
 	if errors.Is(t.decision.Err, rules.ErrNoTime) {
-		t.test.Given["now"] = t.now.In(plan.Of(t.decision.Link).Zone).Format(time.RFC3339)
+		t.test.Given["now"] = t.now.In(t.decision.Link.Plan().Zone).Format(time.RFC3339)
 		err = t.decide()
 	}
 	t.request.Now = t.now // for the variables that the page shows, though no rule read them

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/plan"
 )
 
 // Warning says why a scan of the link's code would not reach its destination now, or returns "".
 func Warning(link *rules.Link, now time.Time) string {
-	p := plan.Of(link)
+	p := link.Plan()
 	switch {
 	case p.Disabled:
 		return fmt.Sprintf("%s is disabled, so a scan will not reach its destination", link)

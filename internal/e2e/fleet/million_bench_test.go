@@ -16,7 +16,7 @@ import (
 
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/internal/testkit/workload"
-	"github.com/turnout-edge/turnout/origin/stored"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules/linkfile"
 )
 
@@ -88,7 +88,7 @@ func BenchmarkMillionInOneWrite(b *testing.B) {
 	plan := func(w io.Writer) {
 		separator := `{"owner":"files","brief":true,"links":[`
 		for slug, spec := range specs {
-			fmt.Fprintf(w, `%s{"slug":%q,"digest":%q}`, separator, slug, stored.Digest([]byte(spec+" ")))
+			fmt.Fprintf(w, `%s{"slug":%q,"digest":%q}`, separator, slug, origin.Digest([]byte(spec+" ")))
 			separator = ","
 		}
 		fmt.Fprint(w, "]}")

@@ -30,7 +30,7 @@ func Campaign(visitors int) (events []clicks.Event, orders string) {
 		e.Referrer = skewed("", "instagram.com", "t.co", "news.example.org")
 		e.To = "https://shop.example.com/?utm_campaign=" + skewed("spring27", "early-bird", "referrals") +
 			"&utm_source=" + skewed("newsletter", "instagram", "podcast", "poster")
-		e.Tags = clicks.NewTags("spring")
+		e.Tags = []string{"spring"}
 		e.Bot = i%25 == 0
 		rate := 0.04
 		if e.Slug == "spring-sale" || e.Slug == "spring-app" {

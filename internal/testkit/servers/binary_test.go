@@ -43,7 +43,7 @@ func TestTheTestCacheSeesTheSourcesOfTheBinary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, source := range []string{"/cmd/turnout/main.go", "/origin/service", "/openapi.yaml", "/go.mod"} {
+	for _, source := range []string{"/cmd/turnout/main.go", "/origin/httpapi", "/openapi.yaml", "/go.mod"} {
 		if !strings.Contains(string(log), source+"\n") {
 			t.Errorf("a change to %s would leave a cached result standing", source)
 		}
