@@ -20,125 +20,82 @@ linters:
     - unparam
     - usestdlibvars
   settings:
-    # A group of packages imports only the groups before it. Tests may import any.
+    # A top-level folder imports only those before it. Tests may import any.
     depguard:
       rules:
         base:
           list-mode: lax
           files: ["${base-path}/internal/base/**", "!$test"]
           deny:
-            - pkg: github.com/turnout-edge/turnout/internal/visitor
             - pkg: github.com/turnout-edge/turnout/rules
-            - pkg: github.com/turnout-edge/turnout/internal/rules
-            - pkg: github.com/turnout-edge/turnout/origin
-            - pkg: github.com/turnout-edge/turnout/internal/origin
-            - pkg: github.com/turnout-edge/turnout/cache
             - pkg: github.com/turnout-edge/turnout/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/analysis
-            - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
-            - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/testkit
-            - pkg: github.com/turnout-edge/turnout/internal/e2e
-        visitor:
-          list-mode: lax
-          files: ["${base-path}/internal/visitor/**", "!$test"]
-          deny:
-            - pkg: github.com/turnout-edge/turnout/rules
-            - pkg: github.com/turnout-edge/turnout/internal/rules
             - pkg: github.com/turnout-edge/turnout/origin
-            - pkg: github.com/turnout-edge/turnout/internal/origin
             - pkg: github.com/turnout-edge/turnout/cache
-            - pkg: github.com/turnout-edge/turnout/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/analysis
             - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
+            - pkg: github.com/turnout-edge/turnout/console
             - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
             - pkg: github.com/turnout-edge/turnout/internal/testkit
             - pkg: github.com/turnout-edge/turnout/internal/e2e
         rules:
           list-mode: lax
-          files: ["${base-path}/rules/**", "${base-path}/internal/rules/**", "!${base-path}/rules/analysis/**", "!$test"]
+          files: ["${base-path}/rules/**", "!$test"]
+          deny:
+            - pkg: github.com/turnout-edge/turnout/clicks
+            - pkg: github.com/turnout-edge/turnout/origin
+            - pkg: github.com/turnout-edge/turnout/cache
+            - pkg: github.com/turnout-edge/turnout/runtime
+            - pkg: github.com/turnout-edge/turnout/console
+            - pkg: github.com/turnout-edge/turnout/cmd
+            - pkg: github.com/turnout-edge/turnout/internal/testkit
+            - pkg: github.com/turnout-edge/turnout/internal/e2e
+        clicks:
+          list-mode: lax
+          files: ["${base-path}/clicks/**", "!$test"]
           deny:
             - pkg: github.com/turnout-edge/turnout/origin
-            - pkg: github.com/turnout-edge/turnout/internal/origin
             - pkg: github.com/turnout-edge/turnout/cache
-            - pkg: github.com/turnout-edge/turnout/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/clicks
-            - pkg: github.com/turnout-edge/turnout/rules/analysis
-            - pkg: github.com/turnout-edge/turnout/internal/analysis
             - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
+            - pkg: github.com/turnout-edge/turnout/console
             - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
             - pkg: github.com/turnout-edge/turnout/internal/testkit
             - pkg: github.com/turnout-edge/turnout/internal/e2e
         origin:
           list-mode: lax
-          files: ["${base-path}/origin/**", "${base-path}/internal/origin/**", "!$test"]
+          files: ["${base-path}/origin/**", "!$test"]
           deny:
             - pkg: github.com/turnout-edge/turnout/cache
-            - pkg: github.com/turnout-edge/turnout/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/clicks
-            - pkg: github.com/turnout-edge/turnout/rules/analysis
-            - pkg: github.com/turnout-edge/turnout/internal/analysis
             - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
+            - pkg: github.com/turnout-edge/turnout/console
             - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
             - pkg: github.com/turnout-edge/turnout/internal/testkit
             - pkg: github.com/turnout-edge/turnout/internal/e2e
         cache:
           list-mode: lax
           files: ["${base-path}/cache/**", "!$test"]
           deny:
-            - pkg: github.com/turnout-edge/turnout/clicks
-            - pkg: github.com/turnout-edge/turnout/internal/clicks
-            - pkg: github.com/turnout-edge/turnout/rules/analysis
-            - pkg: github.com/turnout-edge/turnout/internal/analysis
             - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
+            - pkg: github.com/turnout-edge/turnout/console
             - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/testkit
-            - pkg: github.com/turnout-edge/turnout/internal/e2e
-        clicks:
-          list-mode: lax
-          files: ["${base-path}/clicks/**", "${base-path}/internal/clicks/**", "!$test"]
-          deny:
-            - pkg: github.com/turnout-edge/turnout/rules/analysis
-            - pkg: github.com/turnout-edge/turnout/internal/analysis
-            - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
-            - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/testkit
-            - pkg: github.com/turnout-edge/turnout/internal/e2e
-        analysis:
-          list-mode: lax
-          files: ["${base-path}/rules/analysis/**", "${base-path}/internal/analysis/**", "!$test"]
-          deny:
-            - pkg: github.com/turnout-edge/turnout/runtime
-            - pkg: github.com/turnout-edge/turnout/internal/runtime
-            - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
             - pkg: github.com/turnout-edge/turnout/internal/testkit
             - pkg: github.com/turnout-edge/turnout/internal/e2e
         runtime:
           list-mode: lax
-          files: ["${base-path}/runtime/**", "${base-path}/internal/runtime/**", "!$test"]
+          files: ["${base-path}/runtime/**", "!$test"]
+          deny:
+            - pkg: github.com/turnout-edge/turnout/console
+            - pkg: github.com/turnout-edge/turnout/cmd
+            - pkg: github.com/turnout-edge/turnout/internal/testkit
+            - pkg: github.com/turnout-edge/turnout/internal/e2e
+        console:
+          list-mode: lax
+          files: ["${base-path}/console/**", "!$test"]
           deny:
             - pkg: github.com/turnout-edge/turnout/cmd
-            - pkg: github.com/turnout-edge/turnout/internal/cmd
             - pkg: github.com/turnout-edge/turnout/internal/testkit
             - pkg: github.com/turnout-edge/turnout/internal/e2e
         cmd:
           list-mode: lax
-          files: ["${base-path}/cmd/**", "${base-path}/internal/cmd/**", "!$test"]
+          files: ["${base-path}/cmd/**", "!$test"]
           deny:
             - pkg: github.com/turnout-edge/turnout/internal/testkit
             - pkg: github.com/turnout-edge/turnout/internal/e2e
@@ -147,6 +104,16 @@ linters:
           files: ["${base-path}/internal/testkit/**", "!$test"]
           deny:
             - pkg: github.com/turnout-edge/turnout/internal/e2e
+        operations:
+          list-mode: lax
+          files: ["${base-path}/origin/service/**", "!$test"]
+          deny:
+            - {pkg: net/http, desc: the origin's operations know no protocol}
+        pipeline:
+          list-mode: lax
+          files: ["${base-path}/runtime/*.go", "!${base-path}/runtime/fasthttp.go", "!$test"]
+          deny:
+            - {pkg: github.com/valyala/fasthttp, desc: a request's steps know no transport}
     gocritic:
       disabled-checks:
         - appendAssign # buffers are built in one slice and kept in another

@@ -115,7 +115,7 @@ func FuzzParseAgreesWithEncodingJSON(f *testing.F) {
 		event.Referrer = text[:min(len(text), 1000)]
 		line := fakeclicks.Line(event)
 		_ = json.Unmarshal(line, &want)
-		if Parse(line, &got) != nil || got != want {
+		if Parse(line, &got) != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s was read as %+v", line, got)
 		}
 	})

@@ -31,8 +31,8 @@ type group struct {
 
 const totalLetter = 'A'
 
-// FromClickHouse answers a query from the table that ingest fills.
-func FromClickHouse(ctx context.Context, db *clickhouse.Client, q *Query) (*Report, error) {
+// fromClickHouse answers a query from the table that ingest fills.
+func fromClickHouse(ctx context.Context, db *clickhouse.Client, q *Query) (*Report, error) {
 	version, err := clickhouse.Version(ctx, db)
 	if err != nil {
 		return nil, err

@@ -42,9 +42,9 @@ func store(t *testing.T, url string, events []clicks.Event) sources {
 func (s sources) ask(t *testing.T, q *Query) (files, stored *Report) {
 	t.Helper()
 	q.RepeatWindow = quality.DefaultWindow
-	files, err := FromFiles([]string{s.path}, q)
+	files, err := fromFiles([]string{s.path}, q)
 	must(t, err)
-	stored, err = FromClickHouse(t.Context(), s.db, q)
+	stored, err = fromClickHouse(t.Context(), s.db, q)
 	must(t, err)
 	return files, stored
 }
@@ -101,7 +101,7 @@ func TestFilesAndClickHouseAgree(t *testing.T) {
 func testFilesAndClickHouseAgree(t *testing.T, server *servers.ClickHouse) {
 	db, err := clickhouse.New(server.URL)
 	must(t, err)
-	if _, err := FromClickHouse(t.Context(), db, by()); err == nil ||
+	if _, err := fromClickHouse(t.Context(), db, by()); err == nil ||
 		!strings.Contains(err.Error(), "turnout ingest makes it") {
 		t.Errorf("before the first ingest: %v", err)
 	}

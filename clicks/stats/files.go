@@ -15,8 +15,8 @@ import (
 	"github.com/turnout-edge/turnout/clicks/quality"
 )
 
-// FromFiles answers a query from click files.
-func FromFiles(paths []string, q *Query) (*Report, error) {
+// fromFiles answers a query from click files.
+func fromFiles(paths []string, q *Query) (*Report, error) {
 	links := newLinkFilter(q.Links)
 	globs := len(links.globs)
 	if globs == 0 {

@@ -26,7 +26,7 @@ func TestThePageInABrowser(t *testing.T) {
 	events[0].Slug, events[0].Rule, events[0].Variant, events[0].Bot = markup, markup, markup, false
 	q := by(UsualInHTML...)
 	q.Conversions = readList(t, orders+"secret-order,secret-id,1\n")
-	r, err := FromFiles([]string{writeClickFile(t, events...)}, q)
+	r, err := fromFiles([]string{writeClickFile(t, events...)}, q)
 	must(t, err)
 	var page bytes.Buffer
 	must(t, r.WriteHTML(&page))

@@ -25,7 +25,7 @@ func TestTotalsEqualTheShops(t *testing.T) {
 	q := by(byLink)
 	q.Conversions = readList(t, strings.NewReplacer("A", a.ID, "B", b.ID, "C", c.ID).Replace(
 		"order,click_id,total\n1,A,100\n2,A,100\n2,A,100\n2,A,-30\n3,B,50\n3,A,5\n9,C,-10\n4,,7\n5,lost,8\n"))
-	r, err := FromFiles([]string{writeClickFile(t, a, b, c)}, q)
+	r, err := fromFiles([]string{writeClickFile(t, a, b, c)}, q)
 	must(t, err)
 	if r.Conversions != 3 || r.Converted != 2 || *r.Worth != 215 || r.IDs.UncountedValue != 15 || r.IDs.Repeated != 1 {
 		t.Errorf("got %+v worth %v, and %+v", r.Outcome, *r.Worth, r.IDs)

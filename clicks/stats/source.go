@@ -11,10 +11,10 @@ type Source func(context.Context, *Query) (*Report, error)
 
 // Files is the Source of some click files.
 func Files(paths []string) Source {
-	return func(_ context.Context, q *Query) (*Report, error) { return FromFiles(paths, q) }
+	return func(_ context.Context, q *Query) (*Report, error) { return fromFiles(paths, q) }
 }
 
 // ClickHouse is the Source of the table that ingest fills.
 func ClickHouse(db *clickhouse.Client) Source {
-	return func(ctx context.Context, q *Query) (*Report, error) { return FromClickHouse(ctx, db, q) }
+	return func(ctx context.Context, q *Query) (*Report, error) { return fromClickHouse(ctx, db, q) }
 }

@@ -98,7 +98,7 @@ func TestAWinnerStaysOneAfterItsWeightIsRaised(t *testing.T) {
 	}
 	q := by(byVariant)
 	q.Conversions = readList(t, orders)
-	r, err := FromFiles([]string{writeClickFile(t, events...)}, q)
+	r, err := fromFiles([]string{writeClickFile(t, events...)}, q)
 	must(t, err)
 	if r.Splits[0].Winner != "a" {
 		t.Errorf("got %+v", r.Splits)

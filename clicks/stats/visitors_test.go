@@ -87,7 +87,7 @@ func TestOneBusyVisitorNeitherLeadsNorWins(t *testing.T) {
 	}
 	q := by("source", byVariant)
 	q.Conversions = readList(t, orders)
-	r, err := FromFiles([]string{writeClickFile(t, events...)}, q)
+	r, err := fromFiles([]string{writeClickFile(t, events...)}, q)
 	must(t, err)
 	if last := r.By["source"][1]; last.Value != "influencer" || last.Clicks != 300 || last.Visitors != 1 {
 		t.Errorf("the sources are %+v", r.By["source"])
@@ -104,7 +104,7 @@ func TestADoubleClickIsOneVisitWhicheverFileComesFirst(t *testing.T) {
 	q := by("quality")
 	q.RepeatWindow = quality.DefaultWindow
 	for _, paths := range [][]string{{older, newer}, {newer, older}} {
-		r, err := FromFiles(paths, q)
+		r, err := fromFiles(paths, q)
 		must(t, err)
 		if r.Total != 5 || r.Visits != 3 || r.Visitors != 1 || r.By["quality"][1].Value != "repeat" {
 			t.Errorf("got %+v", r)

@@ -10,14 +10,14 @@ import (
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
-// MinSecret is the fewest characters that a secret may have.
-const MinSecret = 16
+// minSecret is the fewest characters that a secret may have.
+const minSecret = 16
 
 // ErrShort is the fault of a secret that could be guessed.
-var ErrShort = fmt.Errorf("a secret has at least %d characters; make one with: openssl rand -hex 24", MinSecret)
+var ErrShort = fmt.Errorf("a secret has at least %d characters; make one with: openssl rand -hex 24", minSecret)
 
-// IsShort reports whether a secret has fewer than MinSecret characters.
-func IsShort(secret string) bool { return utf8.RuneCountInString(secret) < MinSecret }
+// IsShort reports whether a secret has fewer than minSecret characters.
+func IsShort(secret string) bool { return utf8.RuneCountInString(secret) < minSecret }
 
 // Access is what a token may do. A higher one includes the lower.
 type Access int

@@ -25,7 +25,7 @@ func Check(set *linkfile.Set) []linkfile.Diagnostic { return CheckAt(set, time.N
 func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
 	c := &checker{set: set, now: now, solver: audience.NewSolver(set.Compiler, now)}
 	loops, byPlan := c.loops(), map[*plan.Plan]*verdict{}
-	rivalries := c.rivalries()
+	overlaps := c.overlaps()
 	warnings := set.Advice()
 	type fault struct {
 		at      linkfile.Position
@@ -43,7 +43,7 @@ func CheckAt(set *linkfile.Set, now time.Time) []linkfile.Diagnostic {
 		for _, findings := range [][]finding{
 			byPlan[p].findings, byPlan[p].varyingPermanent(entry.Link), loops[entry.Link], encodedSlugs(entry.Link),
 			destinationMistakes(entry.Link), c.appWithoutFallback(entry.Link),
-			lookalikeSlugs(set.Table, entry.Link), rivalries[entry.Link],
+			lookalikeSlugs(set.Table, entry.Link), overlaps[entry.Link],
 		} {
 			for _, f := range findings {
 				if d := entry.Diagnose(f.field, f.message); !reported[fault{d.Position, d.Message}] {

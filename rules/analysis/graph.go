@@ -109,7 +109,7 @@ func (g *graph) visit(at address, isStart bool) *stop {
 	g.exploring[linkKey] = s
 	defer delete(g.exploring, linkKey)
 	for _, hop := range chain {
-		for _, way := range g.waysOut(hop, at.path) {
+		for _, way := range g.filledDestinations(hop, at.path) {
 			next, own := follow(g.table, at.host, way.filled)
 			if !own {
 				continue
@@ -131,10 +131,10 @@ func (g *graph) visit(at address, isStart bool) *stop {
 	return s
 }
 
-// wayOut is a destination as written, and with what it takes from one path.
-type wayOut struct{ written, filled string }
+// filledDestination is a destination as written, and with what it takes from one path.
+type filledDestination struct{ written, filled string }
 
-func (g *graph) waysOut(hop rules.Candidate, path string) (ways []wayOut) {
+func (g *graph) filledDestinations(hop rules.Candidate, path string) (ways []filledDestination) {
 	for outcome := range hop.Link.Plan().Outcomes() {
 		for i := range outcome.Choices {
 			written := hop.Link.Destination(&outcome.Choices[i])
@@ -144,10 +144,10 @@ func (g *graph) waysOut(hop rules.Candidate, path string) (ways []wayOut) {
 			if hop.Rest != "" && !outcome.DropsRest {
 				filled = new(location.Joiner).Join(filled, hop.Rest, "", &plan.QueryFilter{})
 			}
-			ways = append(ways, wayOut{written, filled})
+			ways = append(ways, filledDestination{written, filled})
 		}
 	}
-	slices.SortFunc(ways, func(a, b wayOut) int {
+	slices.SortFunc(ways, func(a, b filledDestination) int {
 		return cmp.Or(cmp.Compare(a.written, b.written), cmp.Compare(a.filled, b.filled))
 	})
 	return slices.Compact(ways)

@@ -14,8 +14,8 @@ import (
 	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
-// rival is a pattern, parsed.
-type rival struct {
+// parsedPattern is a pattern's link, and the paths that it matches.
+type parsedPattern struct {
 	link    *rules.Link
 	pattern *pattern.Pattern
 	paths   *pathset.Set
@@ -28,10 +28,10 @@ type rank struct {
 	hasRest       bool
 }
 
-// rivalries finds the patterns and forward_path slugs that others hide, and the patterns that tie.
-func (c *checker) rivalries() map[*rules.Link][]finding {
+// overlaps finds the patterns and forward_path slugs that others hide, and the patterns that tie.
+func (c *checker) overlaps() map[*rules.Link][]finding {
 	found := map[*rules.Link][]finding{}
-	ranks := map[rank][]rival{}
+	ranks := map[rank][]parsedPattern{}
 	for _, entry := range c.set.Entries {
 		link, p := entry.Link, entry.Link.Plan()
 		if p.Disabled || !link.IsPattern() && (!p.ForwardPath || link.Slug() == rules.NotFoundSlug) {
@@ -45,7 +45,7 @@ func (c *checker) rivalries() map[*rules.Link][]finding {
 			for _, segment := range parsed.Segments {
 				r.kinds += strconv.Itoa(int(segment.Kind))
 			}
-			ranks[r] = append(ranks[r], rival{link, parsed, pathset.Of(parsed)})
+			ranks[r] = append(ranks[r], parsedPattern{link, parsed, pathset.Of(parsed)})
 		}
 	}
 	for _, tied := range ranks {
@@ -80,11 +80,11 @@ func (c *checker) describeHidden(link *rules.Link, by []*rules.Link) string {
 }
 
 // findTies warns each pattern of one to which it loses a tie.
-func (c *checker) findTies(tied []rival, found map[*rules.Link][]finding) {
+func (c *checker) findTies(tied []parsedPattern, found map[*rules.Link][]finding) {
 	if len(tied) == 1 {
 		return
 	}
-	slices.SortFunc(tied, func(a, b rival) int { return pattern.BreakTie(a.pattern, b.pattern) })
+	slices.SortFunc(tied, func(a, b parsedPattern) int { return pattern.BreakTie(a.pattern, b.pattern) })
 	sets := make([]*pathset.Set, len(tied))
 	for i := range tied {
 		sets[i] = tied[i].paths
@@ -93,7 +93,7 @@ func (c *checker) findTies(tied []rival, found map[*rules.Link][]finding) {
 	for i, loser := range tied {
 		near := index.Near(loser.paths)
 		better, _ := slices.BinarySearch(near, i)
-		var winners []rival
+		var winners []parsedPattern
 		for _, j := range near[:min(better, pattern.MaxAlike)] {
 			winners = append(winners, tied[j])
 		}
@@ -104,7 +104,7 @@ func (c *checker) findTies(tied []rival, found map[*rules.Link][]finding) {
 }
 
 // tie looks for a path that a pattern loses to one of the winners, which does not just nest inside it.
-func (c *checker) tie(loser rival, winners []rival) string {
+func (c *checker) tie(loser parsedPattern, winners []parsedPattern) string {
 	if len(winners) == 0 {
 		return ""
 	}

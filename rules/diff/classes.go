@@ -13,11 +13,11 @@ import (
 )
 
 // Where patterns or priorities have a say, a few fixed paths cannot stand for all
-// of a name's. Its routes are then the classes into which its rivals cut its paths.
+// of a name's. Its routes are then the classes into which the overlapping names cut its paths.
 
 // patternRoutes yields the routes that a change to a pattern can affect.
 func (d *differ) patternRoutes(n name, yield func(*route) bool) {
-	p := d.atlas.patterns[n.slug]
+	p := d.nameIndex.patterns[n.slug]
 	paths := pathset.Of(p)
 	hosts := []string{n.domain}
 	if n.domain == "" {
@@ -25,13 +25,13 @@ func (d *differ) patternRoutes(n name, yield func(*route) bool) {
 	}
 	for _, host := range hosts {
 		fallback := name{host, rules.NotFoundSlug}
-		if host != n.domain && len(d.atlas.wide[host].near(paths)) == 0 &&
+		if host != n.domain && len(d.nameIndex.wide[host].near(paths)) == 0 &&
 			d.owner(was, fallback) == nil && d.owner(now, fallback) == nil {
 			continue // these paths fare there as on any other host
 		}
 		for _, r := range d.dividePattern(n, host, paths) {
 			r.aside = !r.unsure && !r.startsAt(func(link *rules.Link) bool {
-				return link.Domain() == n.domain && d.atlas.shapes[link.Slug()] == d.atlas.shapes[n.slug]
+				return link.Domain() == n.domain && d.nameIndex.shapes[link.Slug()] == d.nameIndex.shapes[n.slug]
 			})
 			if !yield(r) {
 				return
@@ -42,7 +42,7 @@ func (d *differ) patternRoutes(n name, yield func(*route) bool) {
 		return
 	}
 	// A host's pattern shuts out the slugs for any host.
-	for _, slug := range d.atlas.slugsForAnyHost(paths) {
+	for _, slug := range d.nameIndex.slugsForAnyHost(paths) {
 		for _, r := range d.slugRoutes(name{"", slug}, n.domain, false) {
 			if !yield(r) {
 				return
@@ -53,21 +53,21 @@ func (d *differ) patternRoutes(n name, yield func(*route) bool) {
 
 // dividePattern is divide for a pattern. Steady patterns cut its paths only once they take one of its samples.
 func (d *differ) dividePattern(n name, host string, paths *pathset.Set) []*route {
-	example := d.atlas.patterns[n.slug].Example()
-	rivals, sets, steady := d.steadyRivals(host, paths)
+	example := d.nameIndex.patterns[n.slug].Example()
+	overlapping, sets, steady := d.steadyOverlapping(host, paths)
 	cutBy := map[string]bool{}
-	for takers := []string{n.slug}; steady && len(cutBy) < fewRivals/8; {
+	for takers := []string{n.slug}; steady && len(cutBy) < fewOverlaps/8; {
 		for _, slug := range takers {
-			cutBy[d.atlas.shapes[slug]] = true
-			rivals = append(rivals, slug)
-			sets = append(sets, pathset.Of(d.atlas.patterns[slug]))
+			cutBy[d.nameIndex.shapes[slug]] = true
+			overlapping = append(overlapping, slug)
+			sets = append(sets, pathset.Of(d.nameIndex.patterns[slug]))
 		}
-		routes := d.divideAmong(n, host, paths, example, nil, rivals, sets)
+		routes := d.divideAmong(n, host, paths, example, nil, overlapping, sets)
 		takers = nil
 		for _, r := range routes {
 			r.samples = slices.DeleteFunc(r.samples, func(path string) bool {
 				first, _, _ := rules.Match(d.tables[now], host, path) // a Table never fails
-				taken := first != nil && first.IsPattern() && !cutBy[d.atlas.shapes[first.Slug()]]
+				taken := first != nil && first.IsPattern() && !cutBy[d.nameIndex.shapes[first.Slug()]]
 				if taken && path == r.path && !slices.Contains(takers, first.Slug()) {
 					takers = append(takers, first.Slug())
 				}
@@ -89,7 +89,7 @@ func (d *differ) matchesAlike(n name) bool {
 
 // contestedRoutes returns a slug's routes on a host, or nil if no pattern or priority bears on them.
 func (d *differ) contestedRoutes(n name, host string, forwards bool) []*route {
-	if !d.atlas.ranked {
+	if !d.nameIndex.ranked {
 		return nil
 	}
 	if n.slug == rules.NotFoundSlug {
@@ -99,15 +99,15 @@ func (d *differ) contestedRoutes(n name, host string, forwards bool) []*route {
 		}
 		return append(routes, d.oddRoute(n, host, audience.PathOf(n.slug)+"/.."))
 	}
-	if !forwards && d.owner(was, n) != nil && d.owner(now, n) != nil && (host == n.domain || d.atlas.wide[host] == nil) {
+	if !forwards && d.owner(was, n) != nil && d.owner(now, n) != nil && (host == n.domain || d.nameIndex.wide[host] == nil) {
 		return nil // it beats every pattern on both sides
 	}
 	paths := pathset.Spellings(n.slug)
 	if forwards {
 		paths = pathset.Forwarding(n.slug)
 	}
-	rivals, _ := d.atlas.rivals(host, paths)
-	if !slices.ContainsFunc(rivals, func(s string) bool { return s != n.slug }) {
+	overlapping, _ := d.nameIndex.overlapping(host, paths)
+	if !slices.ContainsFunc(overlapping, func(s string) bool { return s != n.slug }) {
 		return nil
 	}
 	var asWritten []*pathset.Set
@@ -152,43 +152,43 @@ func (r *route) startsAt(test func(*rules.Link) bool) bool {
 
 // The bounds on dividing paths.
 const (
-	// A name with more than fewRivals spends them from maxRivals, which one comparison has in all.
-	fewRivals = 256
-	maxRivals = 400_000
+	// A name that more than fewOverlaps others overlap spends them from maxOverlaps, which one comparison has in all.
+	fewOverlaps = 256
+	maxOverlaps = 400_000
 	// maxRounds is how often a name's paths are divided again, because slugs took all the samples of a class.
 	maxRounds = 32
 )
 
 // divide returns a route for each class of a name's paths. The first has the example, if that is one of them.
 func (d *differ) divide(n name, host string, paths *pathset.Set, example string, cuts []*pathset.Set) []*route {
-	rivals, sets := d.atlas.rivals(host, paths)
-	if len(rivals) > fewRivals {
-		d.rivalsSpent += len(rivals)
+	overlapping, sets := d.nameIndex.overlapping(host, paths)
+	if len(overlapping) > fewOverlaps {
+		d.overlapsSpent += len(overlapping)
 	}
-	if len(rivals) > fewRivals && d.rivalsSpent > maxRivals {
+	if len(overlapping) > fewOverlaps && d.overlapsSpent > maxOverlaps {
 		return []*route{d.classRoute(n, host, []string{example}, true)}
 	}
-	return d.divideAmong(n, host, paths, example, cuts, rivals, sets)
+	return d.divideAmong(n, host, paths, example, cuts, overlapping, sets)
 }
 
-// divideAmong is divide with its rivals given, each with its paths in sets.
+// divideAmong is divide with the overlapping names given, each with its paths in sets.
 func (d *differ) divideAmong(
 	n name,
 	host string,
 	paths *pathset.Set,
 	example string,
 	cuts []*pathset.Set,
-	rivals []string,
+	overlapping []string,
 	sets []*pathset.Set,
 ) []*route {
 	cuts = append(slices.Clip(cuts), sets...)
 	depths := []int{0} // not_found may forward the whole path
-	for _, slug := range rivals {
-		depth := d.atlas.tailDepth(slug)
+	for _, slug := range overlapping {
+		depth := d.nameIndex.tailDepth(slug)
 		if depth >= 0 && !slices.Contains(depths, depth) {
 			depths = append(depths, depth)
 		}
-		if d.atlas.patterns[slug] == nil && slug != n.slug {
+		if d.nameIndex.patterns[slug] == nil && slug != n.slug {
 			cuts = append(cuts, pathset.Spellings(slug))
 			if len(d.alike(slug, host)) > 1 {
 				cuts = append(cuts, pathset.ExactlyBelow(slug))
@@ -196,13 +196,13 @@ func (d *differ) divideAmong(
 		}
 	}
 	for _, depth := range depths {
-		cuts = append(cuts, d.atlas.tailKinds(depth)...)
+		cuts = append(cuts, d.nameIndex.tailKinds(depth)...)
 	}
 	// The slugs among the paths may be many, and have routes of their own. So one
 	// cuts the paths only if it is in the way.
 	cutBy := map[string]bool{rules.Fold(n.slug): !n.isPattern()}
-	for _, slug := range rivals {
-		cutBy[rules.Fold(slug)] = cutBy[rules.Fold(slug)] || d.atlas.patterns[slug] == nil
+	for _, slug := range overlapping {
+		cutBy[rules.Fold(slug)] = cutBy[rules.Fold(slug)] || d.nameIndex.patterns[slug] == nil
 	}
 	inTheWay := func(path string) bool {
 		key := audience.KeyOfPath(path)

@@ -48,7 +48,7 @@ type Clicks struct {
 // Replay judges the clicks that read gives to its argument, and sets r.Clicks.
 // read returns how many lines it skipped.
 func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) (err error) {
-	r.differ.rivalsSpent = 0
+	r.differ.overlapsSpent = 0
 	p := &replay{differ: r.differ, nearby: map[*rules.Link][]*route{}, trials: map[*rules.Link][]*trial{}}
 	for _, n := range p.touched {
 		for route := range p.routes(n) {
@@ -71,9 +71,9 @@ func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) 
 		if byLink[link] == nil {
 			byLink[link] = &Tally{}
 		}
-		fate := p.judge(link, e)
-		c.add(fate)
-		byLink[link].add(fate)
+		effect := p.judge(link, e)
+		c.add(effect)
+		byLink[link].add(effect)
 	})
 	for link, tally := range byLink {
 		if tally.Same < tally.Total {
@@ -84,16 +84,16 @@ func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) 
 	return err
 }
 
-// fate has a bit for each thing that may have become of a click.
-type fate uint8
+// effect has a bit for each thing that may have become of a click.
+type effect uint8
 
 const (
-	stays fate = 1 << iota
+	stays effect = 1 << iota
 	leaves
 	either = stays | leaves
 )
 
-func (t *Tally) add(f fate) {
+func (t *Tally) add(f effect) {
 	t.Total++
 	switch f {
 	case stays:
@@ -173,7 +173,7 @@ func (p *replay) trialsOf(link *rules.Link) []*trial {
 	return trials
 }
 
-func (p *replay) judge(link *rules.Link, e *Click) fate {
+func (p *replay) judge(link *rules.Link, e *Click) effect {
 	if p.unsure && !p.losesToNoPattern(link) {
 		return either
 	}
@@ -182,7 +182,7 @@ func (p *replay) judge(link *rules.Link, e *Click) fate {
 	}
 	// The recorded rule and variant say more about the visitor, unless the click
 	// was made under other rules than the old ones.
-	var asRecorded, otherwise fate
+	var asRecorded, otherwise effect
 	facts := factsOf(link, e)
 	for _, t := range p.trialsOf(link) {
 		if t.doubtful {
@@ -190,14 +190,14 @@ func (p *replay) judge(link *rules.Link, e *Click) fate {
 		}
 		t.Refuel()
 		could := t.Could(facts)
-		otherwise |= t.fate(audience.Everyone, could)
+		otherwise |= t.effect(audience.Everyone, could)
 		for i := range t.branches[was] {
 			b := &t.branches[was][i]
 			if b.Outcome != nil && t.chains[was][b.Link].Link == link &&
 				b.Took(rules.Decision{Rule: e.Rule, Variant: e.Variant}) &&
 				b.Outcome.Status == e.Status &&
 				(b.Choice == nil || link.Destination(b.Choice) == e.To && b.Choice.Percent == e.Weight) {
-				asRecorded |= t.fate(b.Set, could)
+				asRecorded |= t.effect(b.Set, could)
 			}
 		}
 		if t.GaveUp() {
@@ -207,7 +207,7 @@ func (p *replay) judge(link *rules.Link, e *Click) fate {
 	return cmp.Or(asRecorded, otherwise)
 }
 
-func (t *trial) fate(among audience.Set, could func(audience.Set) bool) (f fate) {
+func (t *trial) effect(among audience.Set, could func(audience.Set) bool) (f effect) {
 	if could(t.Minus(among, t.gone)) {
 		f |= stays
 	}

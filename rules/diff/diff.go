@@ -83,7 +83,7 @@ func Compare(compiler *rules.Compiler, before, after []*rules.Link, present time
 	}
 	d.steadiness = map[string]*steadiness{}
 	d.result.differ = d
-	d.atlas = newAtlas(d.tables)
+	d.nameIndex = newNameIndex(d.tables)
 	d.survey()
 	var odd, refusing []*route
 	for _, name := range d.touched {
@@ -125,9 +125,9 @@ type differ struct {
 	reported   map[differenceKey]bool
 	unproven   map[string]bool
 	// postponed has the moves that still lack a witness.
-	postponed   []func()
-	atlas       *atlas
-	steadiness  map[string]*steadiness
-	rivalsSpent int
-	result      Result
+	postponed     []func()
+	nameIndex     *nameIndex
+	steadiness    map[string]*steadiness
+	overlapsSpent int
+	result        Result
 }

@@ -11,23 +11,23 @@ import (
 	"github.com/turnout-edge/turnout/rules/pattern"
 )
 
-// atlas finds the names, of either side, whose paths may overlap some others.
-type atlas struct {
+// nameIndex finds the names, of either side, whose paths may overlap some others.
+type nameIndex struct {
 	tables [2]*rules.Table
-	// ranked is set if there is any pattern or priority. If not, the atlas is empty.
+	// ranked is set if there is any pattern or priority. If not, the index is empty.
 	ranked   bool
 	patterns map[string]*pattern.Pattern
 	// shapes is equal for the patterns that differ only in their captures' names.
 	shapes map[string]string
 	// wide has each domain's patterns and forward_path slugs.
-	wide map[string]*shelf
+	wide map[string]*nameList
 	// anyHost has the slugs for any host, once they are needed.
-	anyHost *shelf
+	anyHost *nameList
 	tails   map[int][]*pathset.Set
 }
 
-// shelf is some names, and the paths that each matches.
-type shelf struct {
+// nameList is some names, and the paths that each matches.
+type nameList struct {
 	slugs []string
 	sets  []*pathset.Set
 	known map[string]bool
@@ -35,7 +35,7 @@ type shelf struct {
 }
 
 // add adds a name, unless one with that key is there.
-func (s *shelf) add(key, slug string, paths func() *pathset.Set) {
+func (s *nameList) add(key, slug string, paths func() *pathset.Set) {
 	if !s.known[key] {
 		s.known[key] = true
 		s.slugs = append(s.slugs, slug)
@@ -43,7 +43,7 @@ func (s *shelf) add(key, slug string, paths func() *pathset.Set) {
 	}
 }
 
-func (s *shelf) near(set *pathset.Set) []int {
+func (s *nameList) near(set *pathset.Set) []int {
 	if s == nil {
 		return nil
 	}
@@ -53,10 +53,10 @@ func (s *shelf) near(set *pathset.Set) []int {
 	return s.index.Near(set)
 }
 
-func newAtlas(tables [2]*rules.Table) *atlas {
-	a := &atlas{
+func newNameIndex(tables [2]*rules.Table) *nameIndex {
+	a := &nameIndex{
 		shapes: map[string]string{},
-		tables: tables, patterns: map[string]*pattern.Pattern{}, wide: map[string]*shelf{}, tails: map[int][]*pathset.Set{},
+		tables: tables, patterns: map[string]*pattern.Pattern{}, wide: map[string]*nameList{}, tails: map[int][]*pathset.Set{},
 	}
 	a.eachLink(func(link *rules.Link) { a.ranked = a.ranked || link.IsPattern() || link.Plan().Priority != 0 })
 	if !a.ranked {
@@ -67,7 +67,7 @@ func newAtlas(tables [2]*rules.Table) *atlas {
 			return
 		}
 		if a.wide[link.Domain()] == nil {
-			a.wide[link.Domain()] = &shelf{known: map[string]bool{}}
+			a.wide[link.Domain()] = &nameList{known: map[string]bool{}}
 		}
 		wide, text := a.wide[link.Domain()], link.Slug()
 		if !link.IsPattern() {
@@ -99,7 +99,7 @@ func shapeOf(p *pattern.Pattern) string {
 	return shape.String()
 }
 
-func (a *atlas) eachLink(visit func(*rules.Link)) {
+func (a *nameIndex) eachLink(visit func(*rules.Link)) {
 	for _, table := range a.tables {
 		for i := range table.Len() {
 			visit(table.Link(i))
@@ -108,9 +108,9 @@ func (a *atlas) eachLink(visit func(*rules.Link)) {
 }
 
 // slugsForAnyHost returns those that may have a spelling in the set.
-func (a *atlas) slugsForAnyHost(set *pathset.Set) (slugs []string) {
+func (a *nameIndex) slugsForAnyHost(set *pathset.Set) (slugs []string) {
 	if a.anyHost == nil {
-		a.anyHost = &shelf{known: map[string]bool{}}
+		a.anyHost = &nameList{known: map[string]bool{}}
 		a.eachLink(func(link *rules.Link) {
 			if link.Domain() == "" && !link.IsPattern() && link.Slug() != rules.NotFoundSlug {
 				for _, n := range link.Names() {
@@ -125,8 +125,8 @@ func (a *atlas) slugsForAnyHost(set *pathset.Set) (slugs []string) {
 	return slugs
 }
 
-// rivals returns the patterns and forward_path slugs that may match a set's paths on a host.
-func (a *atlas) rivals(host string, set *pathset.Set) (slugs []string, sets []*pathset.Set) {
+// overlapping returns the patterns and forward_path slugs that may match a set's paths on a host.
+func (a *nameIndex) overlapping(host string, set *pathset.Set) (slugs []string, sets []*pathset.Set) {
 	for _, domain := range slices.Compact([]string{host, ""}) {
 		s := a.wide[domain]
 		for _, i := range s.near(set) {
@@ -138,7 +138,7 @@ func (a *atlas) rivals(host string, set *pathset.Set) (slugs []string, sets []*p
 }
 
 // tailDepth returns how many segments stand before the rest that ends a name's paths, or -1 if none does.
-func (a *atlas) tailDepth(slug string) int {
+func (a *nameIndex) tailDepth(slug string) int {
 	if p := a.patterns[slug]; p != nil {
 		if p.Segments[len(p.Segments)-1].Kind != pattern.Rest {
 			return -1
@@ -153,7 +153,7 @@ func (a *atlas) tailDepth(slug string) int {
 
 // tailKinds returns sets that tell apart a rest at that depth that is empty, one
 // that starts with a slash, and any other. They are forwarded in different ways.
-func (a *atlas) tailKinds(depth int) []*pathset.Set {
+func (a *nameIndex) tailKinds(depth int) []*pathset.Set {
 	if a.tails[depth] == nil {
 		before := fmt.Sprintf("(/[^/]*){%d}/", depth)
 		a.tails[depth] = []*pathset.Set{pathset.Matching(before + "[^/].*"), pathset.Matching(before + "/.*")}

@@ -85,7 +85,7 @@ func drawAnswer(t *rapid.T, slug string) rules.Spec {
 	return spec
 }
 
-func addRival(t *rapid.T, links []written) []written {
+func addOverlapping(t *rapid.T, links []written) []written {
 	w := written{Domain: randlinks.One(t, "", "", "go.test"), Slug: randlinks.One(t, "a", "A", "a/b", "a.1", "/", "*")}
 	if randlinks.One(t, true, true, false) {
 		w.Slug = randlinks.DrawPattern(t).Text
@@ -97,12 +97,12 @@ func addRival(t *rapid.T, links []written) []written {
 	return append(links, w)
 }
 
-func changeRivals(t *rapid.T, links []written) []written {
+func changeOverlapping(t *rapid.T, links []written) []written {
 	links = slices.Clone(links)
 	i := rapid.IntRange(0, len(links)-1).Draw(t, "link")
 	w := &links[i]
 	randlinks.One(t,
-		func() { links = addRival(t, links) },
+		func() { links = addOverlapping(t, links) },
 		func() { links = slices.Delete(links, i, i+1) },
 		func() { w.Spec = drawAnswer(t, w.Slug) },
 		func() {
@@ -120,9 +120,9 @@ func TestDiffOfPatternsAgreesWithTheEvaluator(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var before []written
 		for range rapid.IntRange(1, 4).Draw(t, "links") {
-			before = addRival(t, before)
+			before = addOverlapping(t, before)
 		}
-		after := changeRivals(t, before)
+		after := changeOverlapping(t, before)
 		text, _ := json.Marshal([][]written{before, after})
 		oldLinks, newLinks := compile(t, before), compile(t, after)
 		oldTable, newTable := rules.NewTable(oldLinks), rules.NewTable(newLinks)

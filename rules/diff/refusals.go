@@ -17,7 +17,7 @@ func (d *differ) refusals(link *rules.Link) []string {
 	if link == nil || !link.IsPattern() {
 		return nil
 	}
-	p := d.atlas.patterns[link.Slug()]
+	p := d.nameIndex.patterns[link.Slug()]
 	risky := d.solver.Refusals(link, p)
 	for i, to := range risky {
 		if to == "" {
@@ -73,7 +73,7 @@ func (d *differ) sameButForNames(a, b *rules.Link) bool {
 		for _, to := range link.Destinations() {
 			shape = append(shape, d.withTerms(link, to))
 		}
-		return append(shape, d.atlas.shapes[link.Slug()], link.Domain(), link.PasswordHash())
+		return append(shape, d.nameIndex.shapes[link.Slug()], link.Domain(), link.PasswordHash())
 	}
 	return samePlan(a.Plan(), b.Plan()) && slices.Equal(shape(a), shape(b))
 }

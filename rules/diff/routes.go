@@ -50,7 +50,7 @@ func (d *differ) survey() {
 	// A pattern whose captures were renamed is both added and removed, and once is enough.
 	covered := map[name]bool{}
 	for _, n := range d.touched {
-		if shape := (name{n.domain, d.atlas.shapes[n.slug]}); n.isPattern() && !covered[shape] {
+		if shape := (name{n.domain, d.nameIndex.shapes[n.slug]}); n.isPattern() && !covered[shape] {
 			patterns = append(patterns, n)
 			covered[shape] = d.owner(was, n) == nil
 		}

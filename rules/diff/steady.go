@@ -19,26 +19,26 @@ func (d *differ) findSteady(domain string) *steadiness {
 	}
 	found := &steadiness{steady: map[string]bool{}}
 	d.steadiness[domain] = found
-	wide := d.atlas.wide[domain]
+	wide := d.nameIndex.wide[domain]
 	if wide == nil {
 		return found
 	}
 	ranked := d.rankedOnBothSides(domain)
 	for i := range min(len(ranked[was]), len(ranked[now])) {
 		before, after := ranked[was][i], ranked[now][i]
-		shape := d.atlas.shapes[before.Slug()]
-		samePlace := shape == d.atlas.shapes[after.Slug()] && before.Plan().Priority == after.Plan().Priority
+		shape := d.nameIndex.shapes[before.Slug()]
+		samePlace := shape == d.nameIndex.shapes[after.Slug()] && before.Plan().Priority == after.Plan().Priority
 		found.steady[shape] = samePlace && d.refusals(before) == nil && d.refusals(after) == nil
 	}
-	found.slugs = &shelf{known: map[string]bool{}}
-	found.unsteady = &shelf{known: map[string]bool{}}
+	found.slugs = &nameList{known: map[string]bool{}}
+	found.unsteady = &nameList{known: map[string]bool{}}
 	for i, slug := range wide.slugs {
 		paths := func() *pathset.Set { return wide.sets[i] }
 		n := name{domain, slug}
 		switch {
 		case !n.isPattern() && forwardsAlike(d.owner(was, n), d.owner(now, n)):
 			found.slugs.add(slug, slug, paths)
-		case !n.isPattern() || !found.steady[d.atlas.shapes[slug]]:
+		case !n.isPattern() || !found.steady[d.nameIndex.shapes[slug]]:
 			found.unsteady.add(slug, slug, paths)
 		}
 	}
@@ -50,7 +50,7 @@ type steadiness struct {
 	// steady is keyed by shape.
 	steady map[string]bool
 	// slugs has the slugs that match alike, and unsteady all that do not.
-	slugs, unsteady *shelf
+	slugs, unsteady *nameList
 }
 
 func forwardsAlike(before, after *rules.Link) bool {
@@ -64,20 +64,20 @@ func (d *differ) rankedOnBothSides(domain string) (ranked [2][]*rules.Link) {
 	for side := range ranked {
 		ranked[side] = slices.Clone(d.tables[side].Patterns(domain))
 		for _, link := range ranked[side] {
-			count := counts[d.atlas.shapes[link.Slug()]]
+			count := counts[d.nameIndex.shapes[link.Slug()]]
 			count[side]++
-			counts[d.atlas.shapes[link.Slug()]] = count
+			counts[d.nameIndex.shapes[link.Slug()]] = count
 		}
 	}
 	for side := range ranked {
 		ranked[side] = slices.DeleteFunc(ranked[side],
-			func(link *rules.Link) bool { return counts[d.atlas.shapes[link.Slug()]] != [2]int{1, 1} })
+			func(link *rules.Link) bool { return counts[d.nameIndex.shapes[link.Slug()]] != [2]int{1, 1} })
 	}
 	return ranked
 }
 
-// steadyRivals returns the slugs around a pattern's paths, if every pattern there is steady.
-func (d *differ) steadyRivals(host string, paths *pathset.Set) (slugs []string, sets []*pathset.Set, ok bool) {
+// steadyOverlapping returns the slugs around a pattern's paths, if every pattern there is steady.
+func (d *differ) steadyOverlapping(host string, paths *pathset.Set) (slugs []string, sets []*pathset.Set, ok bool) {
 	for _, domain := range slices.Compact([]string{host, ""}) {
 		found := d.findSteady(domain)
 		if len(found.unsteady.near(paths)) > 0 {

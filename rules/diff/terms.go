@@ -29,10 +29,10 @@ func (d *differ) term(link *rules.Link, inserted string) string {
 	if !isCapture {
 		return tailAfter(0)
 	}
-	p := d.atlas.patterns[link.Slug()]
+	p := d.nameIndex.patterns[link.Slug()]
 	isIt := func(part pattern.Part) bool { return part.Name == capture }
 	at := slices.IndexFunc(p.Segments, func(s pattern.Segment) bool { return slices.ContainsFunc(s.Parts, isIt) })
-	if at == d.atlas.tailDepth(link.Slug()) {
+	if at == d.nameIndex.tailDepth(link.Slug()) {
 		return tailAfter(at)
 	}
 	// Segments are counted from the left up to the rest, and from the right after it.
@@ -83,7 +83,7 @@ func (d *differ) rest(r *route, hop rules.Candidate) string {
 		}
 		return termStart + tailAfter(strings.Count(r.path, "/")-strings.Count(hop.Rest, "/")-1) + termEnd
 	}
-	p := d.atlas.patterns[hop.Link.Slug()]
+	p := d.nameIndex.patterns[hop.Link.Slug()]
 	if !hop.Link.Plan().ForwardPath || p.RestAt < 0 {
 		return ""
 	}

@@ -74,11 +74,11 @@ func (c *collection) routesOf(l *line, t target, expressions ...string) (routes 
 		if err != nil {
 			return nil, err
 		}
-		for _, w := range e.settle(e.expand(re)) {
-			routes = append(routes, e.route(w, re, t))
+		for _, alt := range e.settle(e.expand(re)) {
+			routes = append(routes, e.route(alt, re, t))
 		}
-		if len(routes) > maxWays {
-			return nil, errTooManyWays
+		if len(routes) > maxAlternatives {
+			return nil, errTooManyAlternatives
 		}
 	}
 	if e.narrowed && e.err == nil {
@@ -88,46 +88,46 @@ func (c *collection) routesOf(l *line, t target, expressions ...string) (routes 
 	return mergeBare(routes, t.tidy), e.err
 }
 
-// settle makes ways fit for patterns: each starts with a slash, and has at most one rest.
-func (e *expander) settle(ways []way) (settled []way) {
-	for len(ways) > 0 && e.err == nil {
-		w, possible := ways[0].simplified()
-		ways = ways[1:]
-		first := slices.IndexFunc(w, func(t token) bool { return t.mark == noMark })
-		rest := slices.IndexFunc(w, func(t token) bool { return t.rest })
+// settle makes alternatives fit for patterns: each starts with a slash, and has at most one rest.
+func (e *expander) settle(alternatives []alternative) (settled []alternative) {
+	for len(alternatives) > 0 && e.err == nil {
+		alt, possible := alternatives[0].simplified()
+		alternatives = alternatives[1:]
+		first := slices.IndexFunc(alt, func(t token) bool { return t.mark == noMark })
+		rest := slices.IndexFunc(alt, func(t token) bool { return t.rest })
 		switch {
 		case !possible || first < 0:
 		case first == rest: // the rest took the path's first slash, or nothing
-			slash := slices.Insert(slices.Clone(w), first, token{piece: piece{text: "/"}})
+			slash := slices.Insert(slices.Clone(alt), first, token{piece: piece{text: "/"}})
 			slash[first+1].filled = false
-			ways = slices.Insert(ways, 0, slash)
-			if !w[first].filled {
-				ways = slices.Insert(ways, 1, slices.Delete(w, first, first+1))
+			alternatives = slices.Insert(alternatives, 0, slash)
+			if !alt[first].filled {
+				alternatives = slices.Insert(alternatives, 1, slices.Delete(alt, first, first+1))
 			}
-		case !strings.HasPrefix(w[first].text, "/") || strings.Contains(w.shape().key(), "//"):
-		case rest >= 0 && slices.ContainsFunc(w[rest+1:], func(t token) bool { return t.rest }):
-			segments := e.unroll(piece{name: w[rest].name})
-			if next := w[rest+1:].shape(); !strings.HasPrefix(next[0].text, "/") { // what follows may begin a segment
+		case !strings.HasPrefix(alt[first].text, "/") || strings.Contains(alt.shape().key(), "//"):
+		case rest >= 0 && slices.ContainsFunc(alt[rest+1:], func(t token) bool { return t.rest }):
+			segments := e.unroll(piece{name: alt[rest].name})
+			if next := alt[rest+1:].shape(); !strings.HasPrefix(next[0].text, "/") { // what follows may begin a segment
 				segments = append(segments, e.product(segments[1:], one(piece{text: "/"}))...)
 			}
-			if !w[rest].filled {
+			if !alt[rest].filled {
 				segments = append(segments, nil)
 			}
-			ways = append(e.product(e.product([]way{w[:rest]}, segments), []way{w[rest+1:]}), ways...)
+			alternatives = append(e.product(e.product([]alternative{alt[:rest]}, segments), []alternative{alt[rest+1:]}), alternatives...)
 		default:
-			settled = append(settled, w)
+			settled = append(settled, alt)
 		}
-		if len(ways)+len(settled) > maxWays {
-			e.err = errTooManyWays
+		if len(alternatives)+len(settled) > maxAlternatives {
+			e.err = errTooManyAlternatives
 		}
 	}
 	return settled
 }
 
 // simplified drops each rest that can only be empty, because it follows another or the end.
-func (w way) simplified() (simple way, possible bool) {
+func (alt alternative) simplified() (simple alternative, possible bool) {
 	ended, afterRest := false, false
-	for _, t := range w {
+	for _, t := range alt {
 		switch {
 		case t.mark != noMark:
 			ended = ended || t.mark == pathEnd
@@ -143,8 +143,8 @@ func (w way) simplified() (simple way, possible bool) {
 	return simple, true
 }
 
-func (w way) shape() (s shape) {
-	for _, t := range w {
+func (alt alternative) shape() (s shape) {
+	for _, t := range alt {
 		if t.mark == noMark && t.isCapture() {
 			s = append(s, t.piece)
 		} else if t.mark == noMark {
@@ -155,26 +155,26 @@ func (w way) shape() (s shape) {
 }
 
 // named gives each capture a name of its own.
-func (w way) named() way {
-	captures := slices.DeleteFunc(w.shape().named(), func(p piece) bool { return !p.isCapture() })
-	w = slices.Clone(w)
-	for i, t := range w {
+func (alt alternative) named() alternative {
+	captures := slices.DeleteFunc(alt.shape().named(), func(p piece) bool { return !p.isCapture() })
+	alt = slices.Clone(alt)
+	for i, t := range alt {
 		if t.mark == noMark && t.isCapture() {
-			w[i].piece, captures = captures[0], captures[1:]
+			alt[i].piece, captures = captures[0], captures[1:]
 		}
 	}
-	return w
+	return alt
 }
 
 // groups returns what each group of the expression holds, by number and by name.
-func (w way) groups(re *syntax.Regexp) map[string]string {
+func (alt alternative) groups(re *syntax.Regexp) map[string]string {
 	held, starts := map[int]string{}, map[int]int{}
-	for i, t := range w {
+	for i, t := range alt {
 		switch t.mark {
 		case groupStart:
 			starts[t.group.Cap] = i
 		case groupEnd:
-			held[t.group.Cap] = w[starts[t.group.Cap]:i].shape().template()
+			held[t.group.Cap] = alt[starts[t.group.Cap]:i].shape().template()
 		}
 	}
 	groups, number := map[string]string{}, 0
@@ -188,22 +188,22 @@ func (w way) groups(re *syntax.Regexp) map[string]string {
 	return groups
 }
 
-func (e *expander) route(w way, re *syntax.Regexp, t target) *route {
-	w = w.named()
-	rt := &route{shape: w.shape(), to: t.fill(w.groups(re))}
+func (e *expander) route(alt alternative, re *syntax.Regexp, t target) *route {
+	alt = alt.named()
+	rt := &route{shape: alt.shape(), to: t.fill(alt.groups(re))}
 	if rt.keepsUnwantedSlash(t.tidy) {
 		// A pattern forgives the final slash only if it ends in something other than the rest.
-		rest := slices.IndexFunc(w, func(t token) bool { return t.rest })
-		w = slices.Insert(w, rest+1, token{piece: piece{name: "end"}}).named()
-		w[rest].filled = false
-		rt = &route{shape: w.shape(), to: t.fill(w.groups(re))}
+		rest := slices.IndexFunc(alt, func(t token) bool { return t.rest })
+		alt = slices.Insert(alt, rest+1, token{piece: piece{name: "end"}}).named()
+		alt[rest].filled = false
+		rt = &route{shape: alt.shape(), to: t.fill(alt.groups(re))}
 	}
-	for i, t := range w {
+	for i, t := range alt {
 		if t.mark != lookahead {
 			continue
 		}
-		before := slices.DeleteFunc(slices.Clone(w[:i]), func(t token) bool { return t.mark != noMark })
-		refused := e.product(e.product([]way{before}, e.expand(t.group)), one(piece{rest: true}))
+		before := slices.DeleteFunc(slices.Clone(alt[:i]), func(t token) bool { return t.mark != noMark })
+		refused := e.product(e.product([]alternative{before}, e.expand(t.group)), one(piece{rest: true}))
 		for _, exception := range e.settle(refused) {
 			if slices.ContainsFunc(exception, func(t token) bool { return t.mark == lookahead }) {
 				e.err = errors.New("a lookahead inside another has no equivalent")

@@ -11,10 +11,10 @@ import (
 )
 
 // Vercel's sources, and Firebase's globs and expressions, are first written as regular
-// expressions. This file turns one into the ways in which it can match, each of which is near
+// expressions. This file turns one into its alternatives, each of which is near
 // to a pattern: /docs(/(.*))? is "/docs", or "/docs/" and a rest.
 
-// token is a piece of a way, or a mark between two pieces.
+// token is a piece of an alternative, or a mark between two pieces.
 type token struct {
 	piece
 	mark  mark
@@ -31,11 +31,11 @@ const (
 	lookahead // (?!...), which is in group
 )
 
-// way is one alternative of an expression.
-type way []token
+// alternative is one of the forms in which an expression can match.
+type alternative []token
 
 const (
-	maxWays = 256
+	maxAlternatives = 256
 	// maxUnrolled is how many segments stand in for a repetition that a pattern cannot have.
 	maxUnrolled = 3
 	// lookaheadName names the groups that stand for (?!...), which Go does not parse.
@@ -43,7 +43,7 @@ const (
 )
 
 var (
-	errTooManyWays = fmt.Errorf("it has more than %d alternatives", maxWays)
+	errTooManyAlternatives = fmt.Errorf("it has more than %d alternatives", maxAlternatives)
 	// lookaround skips escapes and classes, to find (?! and its kin.
 	lookaround = regexp.MustCompile(`\\.|\[(?:\\.|[^\]\\])*\]|\(\?<?[!=]`)
 )
@@ -68,26 +68,26 @@ func parseExpression(source string) (*syntax.Regexp, error) {
 	return re, err
 }
 
-// expander finds the ways of expressions.
+// expander finds the alternatives of expressions.
 type expander struct {
 	// narrowed is set if a repetition was cut off at maxUnrolled.
 	narrowed bool
 	err      error
 }
 
-func one(p piece) []way { return []way{{{piece: p}}} }
+func one(p piece) []alternative { return []alternative{{{piece: p}}} }
 
-// nothing is the one way of matching empty text.
-func nothing() []way { return []way{nil} }
+// nothing is the one alternative that matches empty text.
+func nothing() []alternative { return []alternative{nil} }
 
-func (e *expander) expand(re *syntax.Regexp) []way {
+func (e *expander) expand(re *syntax.Regexp) []alternative {
 	switch re.Op {
 	case syntax.OpNoMatch:
 		return nil
 	case syntax.OpEmptyMatch, syntax.OpBeginText, syntax.OpBeginLine:
 		return nothing()
 	case syntax.OpEndText, syntax.OpEndLine:
-		return []way{{{mark: pathEnd}}}
+		return []alternative{{{mark: pathEnd}}}
 	case syntax.OpWordBoundary, syntax.OpNoWordBoundary:
 		e.err = errors.New(`\b has no equivalent`)
 		return nil
@@ -98,24 +98,24 @@ func (e *expander) expand(re *syntax.Regexp) []way {
 	case syntax.OpCapture:
 		return e.group(re)
 	}
-	if ways, ok := e.inSegment(re); ok {
-		return ways
+	if alternatives, ok := e.inSegment(re); ok {
+		return alternatives
 	}
 	switch re.Op {
 	case syntax.OpCharClass:
 		return append(one(piece{expression: re.String()}), one(piece{text: "/"})...)
 	case syntax.OpConcat:
-		ways := nothing()
+		alternatives := nothing()
 		for _, sub := range re.Sub {
-			ways = e.product(ways, e.expand(sub))
+			alternatives = e.product(alternatives, e.expand(sub))
 		}
-		return ways
+		return alternatives
 	case syntax.OpAlternate:
-		var ways []way
+		var alternatives []alternative
 		for _, sub := range re.Sub {
-			ways = append(ways, e.expand(sub)...)
+			alternatives = append(alternatives, e.expand(sub)...)
 		}
-		return ways
+		return alternatives
 	case syntax.OpQuest:
 		return append(e.expand(re.Sub[0]), nil)
 	}
@@ -129,55 +129,55 @@ func literalOf(re *syntax.Regexp) string {
 	return string(re.Rune)
 }
 
-func (e *expander) group(re *syntax.Regexp) []way {
+func (e *expander) group(re *syntax.Regexp) []alternative {
 	if re.Name == lookaheadName {
-		return []way{{{mark: lookahead, group: re.Sub[0]}}}
+		return []alternative{{{mark: lookahead, group: re.Sub[0]}}}
 	}
-	ways := e.expand(re.Sub[0])
-	for i, inner := range ways {
-		ways[i] = slices.Concat(way{{mark: groupStart, group: re}}, inner, way{{mark: groupEnd, group: re}})
-		for j := range ways[i] {
-			if t := &ways[i][j]; t.mark == noMark && t.isCapture() && t.name == "" {
+	alternatives := e.expand(re.Sub[0])
+	for i, inner := range alternatives {
+		alternatives[i] = slices.Concat(alternative{{mark: groupStart, group: re}}, inner, alternative{{mark: groupEnd, group: re}})
+		for j := range alternatives[i] {
+			if t := &alternatives[i][j]; t.mark == noMark && t.isCapture() && t.name == "" {
 				t.name = re.Name
 			}
 		}
 	}
-	return ways
+	return alternatives
 }
 
-func (e *expander) product(firsts, seconds []way) (ways []way) {
-	if len(firsts)*len(seconds) > maxWays {
-		e.err = errTooManyWays
+func (e *expander) product(firsts, seconds []alternative) (alternatives []alternative) {
+	if len(firsts)*len(seconds) > maxAlternatives {
+		e.err = errTooManyAlternatives
 		return nil
 	}
 	for _, first := range firsts {
 		for _, second := range seconds {
-			ways = append(ways, slices.Concat(first, second))
+			alternatives = append(alternatives, slices.Concat(first, second))
 		}
 	}
-	return ways
+	return alternatives
 }
 
 // inSegment makes one capture of an expression that stays inside a segment. A capture is never
-// empty, so an expression that may be has a second way.
-func (e *expander) inSegment(re *syntax.Regexp) (ways []way, ok bool) {
+// empty, so an expression that may be has a second alternative.
+func (e *expander) inSegment(re *syntax.Regexp) (alternatives []alternative, ok bool) {
 	if !staysInSegment(re) {
 		return nil, false
 	}
 	if texts, finite := textsOf(re); finite && re.Op != syntax.OpCharClass {
 		filled := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
 		if len(filled) == 1 {
-			ways = one(piece{text: filled[0]})
+			alternatives = one(piece{text: filled[0]})
 		} else if len(filled) > 1 {
 			for i := range filled {
 				filled[i] = regexp.QuoteMeta(filled[i])
 			}
-			ways = one(piece{expression: strings.Join(filled, "|")})
+			alternatives = one(piece{expression: strings.Join(filled, "|")})
 		}
 		if len(filled) < len(texts) {
-			ways = append(ways, nil)
+			alternatives = append(alternatives, nil)
 		}
-		return ways, true
+		return alternatives, true
 	}
 	if re.Op == syntax.OpStar {
 		return append(e.expand(&syntax.Regexp{Op: syntax.OpPlus, Sub: re.Sub}), nil), true
@@ -229,7 +229,7 @@ func takesAll(re *syntax.Regexp, but string) bool {
 }
 
 // repeat expands a repetition that may cross a slash.
-func (e *expander) repeat(re *syntax.Regexp) (ways []way) {
+func (e *expander) repeat(re *syntax.Regexp) (alternatives []alternative) {
 	sub := re.Sub[0]
 	least := re.Min
 	most := re.Max
@@ -243,11 +243,11 @@ func (e *expander) repeat(re *syntax.Regexp) (ways []way) {
 	case most < 0 && least <= 1 && takesAll(sub, ""):
 		return one(piece{rest: true, filled: least == 1})
 	case most < 0 && least <= 1 && sub.Op == syntax.OpCharClass:
-		ways = e.unroll(piece{expression: sub.String() + "+"})
+		alternatives = e.unroll(piece{expression: sub.String() + "+"})
 		if least == 0 {
-			ways = append(ways, nil)
+			alternatives = append(alternatives, nil)
 		}
-		return ways
+		return alternatives
 	case most < 0 || most > least+maxUnrolled:
 		e.narrowed = true
 		most = max(least, maxUnrolled-1)
@@ -258,21 +258,21 @@ func (e *expander) repeat(re *syntax.Regexp) (ways []way) {
 			repeated = e.product(repeated, once)
 		}
 		if count >= least {
-			ways = slices.Concat(repeated, ways)
+			alternatives = slices.Concat(repeated, alternatives)
 		}
 	}
-	return ways
+	return alternatives
 }
 
 // unroll returns up to maxUnrolled segments of one capture each, the most first.
-func (e *expander) unroll(capture piece) (ways []way) {
+func (e *expander) unroll(capture piece) (alternatives []alternative) {
 	e.narrowed = true
-	segments := way{{piece: capture}}
+	segments := alternative{{piece: capture}}
 	for range maxUnrolled {
-		ways = slices.Insert(ways, 0, segments)
-		segments = slices.Concat(segments, way{{piece: piece{text: "/"}}, {piece: capture}})
+		alternatives = slices.Insert(alternatives, 0, segments)
+		segments = slices.Concat(segments, alternative{{piece: piece{text: "/"}}, {piece: capture}})
 	}
-	return ways
+	return alternatives
 }
 
 // maxTexts is the most texts that are written as a list.

@@ -19,8 +19,8 @@ func globToExpressions(glob string) (expressions []string, err error) {
 		} else if choices == nil {
 			expressions = append(expressions, segmentsToExpression(globs[0]))
 		}
-		if globs = append(choices, globs[1:]...); len(globs)+len(expressions) > maxWays {
-			return nil, errTooManyWays
+		if globs = append(choices, globs[1:]...); len(globs)+len(expressions) > maxAlternatives {
+			return nil, errTooManyAlternatives
 		}
 	}
 	return expressions, nil

@@ -91,17 +91,17 @@ func (a *area) bind(inner *area) (values map[string]string, ok bool) {
 	return values, true
 }
 
-// meet returns shapes that together have the paths that two areas share. It fails where
+// intersect returns shapes that together have the paths that two areas share. It fails where
 // patterns cannot say that, as for two different expressions in one segment.
-func meet(a, b *area) (shapes []shape, ok bool) {
+func intersect(a, b *area) (shapes []shape, ok bool) {
 	switch {
 	case a.covers(b):
 		return []shape{b.shape}, true
 	case b.covers(a):
 		return []shape{a.shape}, true
 	}
-	ways, ok := meetSegments(segmentsOf(a.shape), segmentsOf(b.shape))
-	for _, segments := range ways {
+	shared, ok := intersectSegments(segmentsOf(a.shape), segmentsOf(b.shape))
+	for _, segments := range shared {
 		shapes = append(shapes, joinSegments(segments...).named())
 	}
 	return shapes, ok
@@ -146,7 +146,7 @@ func isRestAndText(segments []shape) bool {
 	return len(segments) == 1 && len(segments[0]) == 2 && segments[0][0].rest && !segments[0][1].isCapture()
 }
 
-func meetSegments(a, b []shape) (ways [][]shape, ok bool) {
+func intersectSegments(a, b []shape) (shared [][]shape, ok bool) {
 	switch {
 	case isRest(a) || len(a)+len(b) == 0:
 		return [][]shape{b}, true
@@ -162,34 +162,34 @@ func meetSegments(a, b []shape) (ways [][]shape, ok bool) {
 		return [][]shape{{a[0].with(b[0][1])}}, true
 	case isTextAndRest(a):
 		text, rest := a[0][0], a[0][1]
-		return meetEither(b, []shape{{text}, {rest}}, []shape{{text, {name: "part"}}, {rest}})
+		return intersectEither(b, []shape{{text}, {rest}}, []shape{{text, {name: "part"}}, {rest}})
 	case isRestAndText(a) && !b[0].hasRest():
 		rest, text := a[0][0], a[0][1]
-		return meetEither(b, []shape{{{name: rest.name}, text}}, []shape{{{name: "part"}}, a[0]})
+		return intersectEither(b, []shape{{{name: rest.name}, text}}, []shape{{{name: "part"}}, a[0]})
 	case isTextAndRest(b) || isRestAndText(b) && !a[0].hasRest():
-		return meetSegments(b, a)
+		return intersectSegments(b, a)
 	case a[0].hasRest() || b[0].hasRest():
 		return [][]shape{a}, joinSegments(a...).key() == joinSegments(b...).key()
 	}
-	first, ok := meetSegment(a[0], b[0])
+	first, ok := intersectSegment(a[0], b[0])
 	if first == nil {
 		return nil, ok
 	}
-	ways, ok = meetSegments(a[1:], b[1:])
-	for i := range ways {
-		ways[i] = append([]shape{first}, ways[i]...)
+	shared, ok = intersectSegments(a[1:], b[1:])
+	for i := range shared {
+		shared[i] = append([]shape{first}, shared[i]...)
 	}
-	return ways, ok
+	return shared, ok
 }
 
-func meetEither(segments, one, other []shape) (ways [][]shape, ok bool) {
-	ways, ok = meetSegments(one, segments)
-	more, moreOK := meetSegments(other, segments)
-	return append(ways, more...), ok && moreOK
+func intersectEither(segments, one, other []shape) (shared [][]shape, ok bool) {
+	shared, ok = intersectSegments(one, segments)
+	more, moreOK := intersectSegments(other, segments)
+	return append(shared, more...), ok && moreOK
 }
 
-// meetSegment returns the narrower of two segments, or nil if they share nothing.
-func meetSegment(a, b shape) (narrower shape, ok bool) {
+// intersectSegment returns the narrower of two segments, or nil if they share nothing.
+func intersectSegment(a, b shape) (narrower shape, ok bool) {
 	first, firstErr := newArea(joinSegments(a).named())
 	second, secondErr := newArea(joinSegments(b).named())
 	switch {

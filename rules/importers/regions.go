@@ -169,7 +169,7 @@ func (r *routing) apply(g *region, rt *route) {
 
 // divide makes regions of the paths that a region shares with an area of a route.
 func (r *routing) divide(g *region, a *area, rt *route) {
-	shapes, ok := meet(g.area, a)
+	shapes, ok := intersect(g.area, a)
 	if !ok && len(g.trace) == 0 && a == rt.area {
 		// The route's whole pattern will do, with a copy on the region's host.
 		shapes, ok = []shape{a.shape}, rt.condition == "" && len(rt.passes()) == 0

@@ -230,11 +230,11 @@ func describe(request string, steps []step, about place) string {
 // finder finds the few items whose paths may overlap a set. Add all of them before the first search.
 type finder[T any] struct {
 	domains  []string
-	byDomain map[string]*shelf[T]
+	byDomain map[string]*domainItems[T]
 	work     *int
 }
 
-type shelf[T any] struct {
+type domainItems[T any] struct {
 	items []T
 	sets  []*pathset.Set
 	index *pathset.Index
@@ -242,11 +242,11 @@ type shelf[T any] struct {
 
 func (f *finder[T]) add(domain string, paths *pathset.Set, item T) {
 	if f.byDomain == nil {
-		f.byDomain = map[string]*shelf[T]{}
+		f.byDomain = map[string]*domainItems[T]{}
 	}
 	s := f.byDomain[domain]
 	if s == nil {
-		s = &shelf[T]{}
+		s = &domainItems[T]{}
 		f.byDomain[domain] = s
 		f.domains = append(f.domains, domain)
 	}

@@ -164,7 +164,7 @@ func (b *builder) addAssociations() {
 		}
 		added[file.claim] = file
 		b.claimed[file.claim] = file.place
-		entry := &Entry{Link: link, source: file.source, landmarks: []landmark{{new(""), file.at}}}
+		entry := &Entry{Link: link, source: file.source, fieldPlaces: []fieldPlace{{new(""), file.at}}}
 		b.entries = slices.Insert(b.entries, file.after+len(added)-1, entry)
 		b.keepSpec(entry, spec)
 	}

@@ -21,9 +21,9 @@ func (r *reader) link(doc *document, written pair, isPattern bool) {
 	}
 	link, err := r.Compiler.Compile(doc.domains[0], written.name, spec)
 	r.reportProblems(err)
-	landmarks := r.landmarks()
+	fieldPlaces := r.fieldPlaces()
 	for i, domain := range doc.domains {
-		entry := &Entry{Link: link, source: r.src, landmarks: landmarks}
+		entry := &Entry{Link: link, source: r.src, fieldPlaces: fieldPlaces}
 		if i > 0 && link != nil {
 			entry.Link = link.OnDomain(domain)
 		}
@@ -89,12 +89,12 @@ func (r *reader) reportProblems(err error) {
 	}
 }
 
-func (r *reader) landmarks() []landmark {
-	var buffer [32]landmark
+func (r *reader) fieldPlaces() []fieldPlace {
+	var buffer [32]fieldPlace
 	kept := buffer[:0]
 	for _, m := range r.d.marks {
 		path := r.d.markPaths[m.from:m.to]
-		if !isLandmark(nocopy.String(path)) {
+		if !keepsPlaceOf(nocopy.String(path)) {
 			continue
 		}
 		field := r.fields[string(path)]
@@ -102,7 +102,7 @@ func (r *reader) landmarks() []landmark {
 			field = new(string(path))
 			r.fields[*field] = field
 		}
-		kept = append(kept, landmark{field, spanOf(firstKey(m.key))})
+		kept = append(kept, fieldPlace{field, spanOf(firstKey(m.key))})
 	}
 	return slices.Clone(kept)
 }

@@ -70,7 +70,7 @@ func (r *reader) recall(earlier *loadedFile, unfinished bool) {
 	r.entries = make([]*Entry, len(earlier.links))
 	r.claims = make([]writtenClaim, 0, len(names))
 	for i, link := range earlier.links {
-		r.entries[i] = &Entry{Link: link, source: r.src, landmarks: []landmark{{wholeLink, locate(names[0])}}}
+		r.entries[i] = &Entry{Link: link, source: r.src, fieldPlaces: []fieldPlace{{wholeLink, locate(names[0])}}}
 		for _, name := range link.Names() {
 			if link.IsPattern() {
 				r.claimPattern(link.Domain(), name.Slug, locate(names[0]))

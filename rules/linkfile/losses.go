@@ -13,8 +13,8 @@ import (
 // ErrPostponed says that a reload must wait for a file to be still, and will be asked for again.
 var ErrPostponed = errors.New("the reload waits for a file to be still")
 
-// vanishing is what a reload would take from a file that nobody has confirmed.
-type vanishing struct {
+// loss is what a reload would take from a file that nobody has confirmed.
+type loss struct {
 	file   string
 	status watch.Status
 	// links and names count what no file holds any more. Aliases are among the names.
@@ -22,18 +22,18 @@ type vanishing struct {
 	deleted      bool
 }
 
-// findVanishing returns the unconfirmed files that have lost names, or their ending.
-func (r *Reloader) findVanishing(files []file, next *rules.Table, watcher Watcher) (found []vanishing) {
+// findLosses returns the unconfirmed files that have lost names, or their ending.
+func (r *Reloader) findLosses(files []file, next *rules.Table, watcher Watcher) (found []loss) {
 	check := func(name string, deleted bool) {
-		v := vanishing{file: name, status: watcher.Status(name), deleted: deleted}
-		if v.status.Confirmed {
+		lost := loss{file: name, status: watcher.Status(name), deleted: deleted}
+		if lost.status.Confirmed {
 			return
 		}
 		if earlier := r.loaded[name]; earlier != nil {
-			v.links, v.names = countMissing(earlier.links, next)
+			lost.links, lost.names = countMissing(earlier.links, next)
 		}
-		if v.names > 0 || v.status.Cut {
-			found = append(found, v)
+		if lost.names > 0 || lost.status.Cut {
+			found = append(found, lost)
 		}
 	}
 	unlisted := maps.Clone(r.loaded)
@@ -65,38 +65,38 @@ func countMissing(links []*rules.Link, table *rules.Table) (missingLinks, missin
 }
 
 // postponeUnlessStill reports whether any of the files must first be still for longer.
-func postponeUnlessStill(found []vanishing, watcher Watcher) (postponed bool) {
-	for _, v := range found {
-		if !v.status.Still {
-			watcher.Postpone(v.file)
+func postponeUnlessStill(found []loss, watcher Watcher) (postponed bool) {
+	for _, lost := range found {
+		if !lost.status.Still {
+			watcher.Postpone(lost.file)
 			postponed = true
 		}
 	}
 	return postponed
 }
 
-// refuseVanishing refuses rewritten files that look like the work of a writer that died.
-func (r *Reloader) refuseVanishing(found []vanishing) (refused Errors) {
+// refuseLosses refuses rewritten files that look like the work of a writer that died.
+func (r *Reloader) refuseLosses(found []loss) (refused Errors) {
 	var loss massdelete.Loss
 	for _, loaded := range r.loaded {
 		loss.Had += len(loaded.links)
 	}
-	for _, v := range found {
-		if !v.deleted {
-			loss.Deleted += v.links
+	for _, lost := range found {
+		if !lost.deleted {
+			loss.Deleted += lost.links
 		}
 	}
-	for _, v := range found {
+	for _, lost := range found {
 		var fault string
 		switch {
-		case v.status.Cut:
+		case lost.status.Cut:
 			fault = "this file looks cut short: it has lost its old ending and its final newline"
-		case !v.deleted && v.links > 0 && massdelete.Is(loss):
+		case !lost.deleted && lost.links > 0 && massdelete.Is(loss):
 			fault = fmt.Sprintf("this reload would delete %d of %d links", loss.Deleted, loss.Had)
 		default:
 			continue
 		}
-		refused = append(refused, faultOfFile(v.file, fault+"; "+watch.HowToConfirm))
+		refused = append(refused, faultOfFile(lost.file, fault+"; "+watch.HowToConfirm))
 	}
 	return refused
 }

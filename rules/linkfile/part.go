@@ -66,7 +66,7 @@ type reader struct {
 	d      *decoder
 	// faulty has the fields in which the decoder has found a fault, which the compiler would only repeat.
 	faulty map[string]bool
-	// fields interns the names of landmarks.
+	// fields interns the names of the fields whose places are kept.
 	fields map[string]*string
 	// copies counts the links that lists of domains have added.
 	copies int

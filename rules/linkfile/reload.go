@@ -41,7 +41,7 @@ type Watcher interface {
 }
 
 // Load returns the links of the paths. Besides what Loader.Load refuses, it refuses
-// links that are not admitted, a file that had links and is now blank, and what vanishing.go describes.
+// links that are not admitted, a file that had links and is now blank, and what losses.go describes.
 func (r *Reloader) Load(how Reload) (*rules.Table, error) {
 	files, err := r.readFiles(how)
 	if err != nil {
@@ -56,18 +56,18 @@ func (r *Reloader) Load(how Reload) (*rules.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var vanishing []vanishing
+	var losses []loss
 	if how.Watcher != nil {
-		vanishing = r.findVanishing(files, set.Table, how.Watcher)
+		losses = r.findLosses(files, set.Table, how.Watcher)
 	}
-	if postponeUnlessStill(vanishing, how.Watcher) {
+	if postponeUnlessStill(losses, how.Watcher) {
 		// The other files go ahead, unless they make sense only together with those.
 		if table, err := r.Load(how); err == nil {
 			return table, nil
 		}
 		return nil, ErrPostponed
 	}
-	if refused := r.refusals(set, vanishing); refused != nil {
+	if refused := r.refusals(set, losses); refused != nil {
 		return nil, refused
 	}
 	r.loaded = make(map[string]*loadedFile, len(files))
@@ -130,7 +130,7 @@ func (r *Reloader) unfinished(name string) file {
 }
 
 // refusals says why links that loaded must not be served, or returns nil.
-func (r *Reloader) refusals(set *Set, vanishing []vanishing) Errors {
+func (r *Reloader) refusals(set *Set, losses []loss) Errors {
 	var refused Errors
 	for _, name := range set.blank {
 		if earlier := r.loaded[name]; earlier != nil && earlier.gaveLinks {
@@ -139,7 +139,7 @@ func (r *Reloader) refusals(set *Set, vanishing []vanishing) Errors {
 		}
 	}
 	if refused == nil {
-		refused = r.refuseVanishing(vanishing)
+		refused = r.refuseLosses(losses)
 	}
 	if r.Admit == nil {
 		return refused

@@ -48,12 +48,12 @@ type Entry struct {
 	// JSON is that Spec marshalled, as ParseLink reads it. It is nil unless the Loader keeps JSON.
 	JSON []byte
 
-	source    *source
-	landmarks []landmark
+	source      *source
+	fieldPlaces []fieldPlace
 }
 
-// landmark is a field whose place is remembered after the YAML tree is dropped.
-type landmark struct {
+// fieldPlace is a field whose place is remembered after the YAML tree is dropped.
+type fieldPlace struct {
 	field *string // interned
 	at    span
 }
@@ -67,7 +67,7 @@ func (e *Entry) Diagnose(field, message string) Diagnostic {
 
 func (e *Entry) span(field string) span {
 	for ; ; field = parentField(field) {
-		for _, l := range e.landmarks {
+		for _, l := range e.fieldPlaces {
 			if *l.field == field {
 				return l.at
 			}
@@ -75,9 +75,9 @@ func (e *Entry) span(field string) span {
 	}
 }
 
-// isLandmark reports whether a field's place is worth remembering. The many small
+// keepsPlaceOf reports whether a field's place is worth remembering. The many small
 // fields inside conditions and tests are not.
-func isLandmark(field string) bool {
+func keepsPlaceOf(field string) bool {
 	switch dots := strings.Count(field, "."); {
 	case dots == 0:
 		return !strings.HasPrefix(field, "tags[")

@@ -63,17 +63,12 @@ func Listen(ctx context.Context, addr string, handler http.Handler) (*Server, er
 	if err != nil {
 		return nil, fmt.Errorf("--admin: %w", err)
 	}
-	return Serve(listener, handler), nil
-}
-
-// Serve serves handler on a listener, which it then owns.
-func Serve(listener net.Listener, handler http.Handler) *Server {
 	s := &Server{
 		&http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute},
 		listener,
 	}
 	go func() { _ = s.server.Serve(listener) }() // it ends only by Close
-	return s
+	return s, nil
 }
 
 // Addr returns the address that it listens on.

@@ -44,8 +44,8 @@ type Standing struct {
 	By     []*rules.Link
 }
 
-// maxRivals bounds the links that are found to take one link's paths.
-const maxRivals = 64
+// maxTakers bounds the links that are found to take one link's paths.
+const maxTakers = 64
 
 // Contest looks for a path that a link wins on its own domain: a match of its
 // pattern, a path below its forward_path slug, or for not_found one that no link has.
@@ -65,7 +65,7 @@ func Contest(table *rules.Table, link *rules.Link) (standing Standing) {
 	}
 	var own *pathset.Set
 	var taken []*pathset.Set
-	for range maxRivals {
+	for range maxTakers {
 		winner, rest, _ := rules.Match(table, link.Domain(), path) // a Table never fails
 		if winner == link && (link.IsPattern() || rest != "") || winner == nil && link.Slug() == rules.NotFoundSlug {
 			return Standing{Path: path}

@@ -13,8 +13,8 @@ import (
 	"github.com/turnout-edge/turnout/internal/base/suggest"
 )
 
-// LongestHeader is how much of Accept-Language is read.
-const LongestHeader = 256
+// longestHeader is how much of Accept-Language is read.
+const longestHeader = 256
 
 // Tag is a language, such as "pt", and its locale, such as "pt-BR".
 type Tag struct{ Language, Locale string }
@@ -62,8 +62,8 @@ func Accepted(header string) []Tag {
 	if header == "" {
 		return nil
 	}
-	if len(header) > LongestHeader {
-		header = header[:max(strings.LastIndexByte(header[:LongestHeader], ','), 0)]
+	if len(header) > longestHeader {
+		header = header[:max(strings.LastIndexByte(header[:longestHeader], ','), 0)]
 	}
 	return headers.Get(header, parseHeader)
 }
