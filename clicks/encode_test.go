@@ -39,7 +39,11 @@ links:
 // newEncode returns what a server does with a request, as far as its click.
 func newEncode(t testing.TB) func(*rules.Request) clicks.Batch {
 	t.Helper()
-	host, err := runtime.Open(t.Context(), []runtime.Plugin{geoip.Plugin(), {Name: "device", Provider: stdvars.Devices{}}}, runtime.Options{})
+	host, err := runtime.Open(
+		t.Context(),
+		[]runtime.Plugin{geoip.Plugin(), {Name: "device", Provider: stdvars.Devices{}}},
+		runtime.Options{},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

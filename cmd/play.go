@@ -109,7 +109,11 @@ func loopbackAddress(listen string) (string, error) {
 }
 
 // playTraffic returns nil if there are no clicks to show.
-func (a *app) playTraffic(ctx context.Context, files []string, clickHouseURL string) (traffic console.Traffic, err error) {
+func (a *app) playTraffic(
+	ctx context.Context,
+	files []string,
+	clickHouseURL string,
+) (traffic console.Traffic, err error) {
 	switch {
 	case len(files) > 0:
 		var skipped int

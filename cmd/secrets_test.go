@@ -41,7 +41,10 @@ func TestAPluginsSecretComesFromAFile(t *testing.T) {
 				t.Setenv(c.variable, c.value)
 			}
 			values := map[string]*string{}
-			plugin := runtime.Plugin{Name: "device", Provider: stdvars.Devices{}} // it has a Provider, so vars takes its flags
+			plugin := runtime.Plugin{
+				Name:     "device",
+				Provider: stdvars.Devices{},
+			} // it has a Provider, so vars takes its flags
 			plugin.Flags = func(flags *flag.FlagSet) {
 				for _, name := range []string{"api-key", "region", "db"} {
 					if values[name] == nil {

@@ -107,7 +107,8 @@ func (t *trial) step(link *rules.Link, line rules.Step, read func(name string) s
 	outcome := outcomeNamed(link, line.Rule)
 	s := step{Step: line, Status: outcome.Status, HasBody: outcome.Body != 0, Targets: targetsOf(link, outcome)}
 	s.Link = t.links.entryOf(link).name
-	s.Counted = outcome.Status != 0 && (outcome.Status != http.StatusOK || outcome.Body == 0) && !visitor.IsSiteFile(link.Slug())
+	s.Counted = outcome.Status != 0 && (outcome.Status != http.StatusOK || outcome.Body == 0) &&
+		!visitor.IsSiteFile(link.Slug())
 	for i := range s.Targets {
 		s.Targets[i].Taken = line.Result == rules.Matched && s.Targets[i].Variant == t.decision.Variant
 	}

@@ -10,7 +10,8 @@ import (
 
 func TestAPOPReportsOnlyTheVariablesThatItCanSupply(t *testing.T) {
 	got := ParseAbilities(AbilitiesOf(stdvars.Compiler()).String())
-	if got.Format != rules.Format || slices.Contains(got.Variables, "city") || !slices.Contains(got.Variables, "country") {
+	if got.Format != rules.Format || slices.Contains(got.Variables, "city") ||
+		!slices.Contains(got.Variables, "country") {
 		t.Errorf("without a city database, a POP reports %v", got)
 	}
 }

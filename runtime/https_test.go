@@ -24,7 +24,11 @@ func startSecureSite(t *testing.T, links string) (site, servers.Certificate) {
 	t.Parallel()
 	certificate := servers.NewCertificate(t, "go.test")
 	https := runtime.HTTPS{Listen: "127.0.0.1:0", CertFile: certificate.CertFile, KeyFile: certificate.KeyFile}
-	return startSite(t, linkFile(t, links), runtime.Options{HTTPS: https, TrustedProxies: visitor.LocalProxies}), certificate
+	return startSite(
+		t,
+		linkFile(t, links),
+		runtime.Options{HTTPS: https, TrustedProxies: visitor.LocalProxies},
+	), certificate
 }
 
 // getSecurely asks on a new connection. The answer's body is closed.

@@ -55,7 +55,11 @@ func TestReadsEveryForm(t *testing.T) {
 		"other JSON":      {first + "null\n[]\n{}\n" + `{"time":"2026-03-01T00:00:00Z","msg":"serving"}` + "\n" + `{"slug":"a","time":"9999-01-01T00:00:00Z"}` + "\n" + rest, 5},
 		"a field more":    {strings.Replace(first, "{", `{"later":{"x":[1]},`, 1) + rest, 0},
 	} {
-		if got, skipped, err := read(t, test.content); err != nil || skipped != test.skipped || !reflect.DeepEqual(got, want) {
+		if got, skipped, err := read(
+			t,
+			test.content,
+		); err != nil || skipped != test.skipped ||
+			!reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %d clicks, %d skipped, error %v", name, len(got), skipped, err)
 		}
 	}

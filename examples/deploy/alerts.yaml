@@ -1,4 +1,4 @@
-# Prometheus alerts. docs/operations.md says what to do about each.
+# Prometheus alerts. docs/deploy.md says what to do about each.
 # After an edit: promtool test rules alerts.test.yaml
 groups:
   - name: turnout

@@ -81,7 +81,11 @@ func abilities(t *testing.T, o testOrigin) {
 
 	o.poll("fra", 0)
 	o.hear(time.Hour)
-	holds(t, o.send("PUT", "/v1/links/a", linkTo(1), 409).Body.String(), "format 1 of links, which is missing at the POP fra;")
+	holds(
+		t,
+		o.send("PUT", "/v1/links/a", linkTo(1), 409).Body.String(),
+		"format 1 of links, which is missing at the POP fra;",
+	)
 	o.send("POST", "/v1/apply?owner=files&dry_run=true", o.operation("", "a", linkTo(1)), 409)
 	holds(t, o.send("PUT", "/v1/links/a?force=true", linkTo(1), 201).Body.String(), "format 1")
 	o.send("DELETE", "/v1/links/a", "", 204)

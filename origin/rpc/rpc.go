@@ -38,7 +38,11 @@ func Register(mux *http.ServeMux, s *service.Service, authenticate func(http.Hea
 	mux.Handle(pb.ChangesProcedure, unary(srv, pb.ChangesProcedure, srv.changes))
 }
 
-func (s *server) getLink(ctx context.Context, caller service.Caller, call *connect.Request[pb.Key]) (*pb.Snapshot, error) {
+func (s *server) getLink(
+	ctx context.Context,
+	caller service.Caller,
+	call *connect.Request[pb.Key],
+) (*pb.Snapshot, error) {
 	snapshot, err := s.origin.Lookup(ctx, caller, call.Msg.Native())
 	return pb.FromSnapshot(snapshot), err
 }

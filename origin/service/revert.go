@@ -16,7 +16,12 @@ type RolledBack struct {
 }
 
 // rollBack commits a revert or a restore, whose edits decide adds.
-func (s *Service) rollBack(ctx context.Context, job *write, specs bool, decide func(store.Tx) error) (*RolledBack, error) {
+func (s *Service) rollBack(
+	ctx context.Context,
+	job *write,
+	specs bool,
+	decide func(store.Tx) error,
+) (*RolledBack, error) {
 	err := s.commit(ctx, job, func(tx store.Tx) error {
 		if err := decide(tx); err != nil {
 			return err
@@ -44,7 +49,12 @@ func (s *Service) rollBack(ctx context.Context, job *write, specs bool, decide f
 }
 
 // Revert puts back the links that a revision changed.
-func (s *Service) Revert(ctx context.Context, caller Caller, revision int64, settings api.Rollback) (*RolledBack, error) {
+func (s *Service) Revert(
+	ctx context.Context,
+	caller Caller,
+	revision int64,
+	settings api.Rollback,
+) (*RolledBack, error) {
 	job, err := s.newWrite(ctx, caller, api.KindRevert, settings.Write)
 	if err != nil {
 		return nil, err

@@ -96,7 +96,9 @@ func TestEachOperationChecksItsCallerItself(t *testing.T) {
 
 func TestARepeatedCreateGetsTheSameLinkAndDigest(t *testing.T) {
 	s := newService(t)
-	wanted := api.Link{Spec: []byte(`{"to":"https://example.com/?a&b","rules":[{"when":"bot","status":403}],"tags":["x"]}`)}
+	wanted := api.Link{
+		Spec: []byte(`{"to":"https://example.com/?a&b","rules":[{"when":"bot","status":403}],"tags":["x"]}`),
+	}
 	var answers []*Saved
 	for range 2 {
 		saved, err := s.Create(t.Context(), writer, "a.test", wanted, Edit{IdempotencyKey: "k"})

@@ -99,7 +99,8 @@ func (d *differ) contestedRoutes(n name, host string, forwards bool) []*route {
 		}
 		return append(routes, d.oddRoute(n, host, audience.PathOf(n.slug)+"/.."))
 	}
-	if !forwards && d.owner(was, n) != nil && d.owner(now, n) != nil && (host == n.domain || d.nameIndex.wide[host] == nil) {
+	if !forwards && d.owner(was, n) != nil && d.owner(now, n) != nil &&
+		(host == n.domain || d.nameIndex.wide[host] == nil) {
 		return nil // it beats every pattern on both sides
 	}
 	paths := pathset.Spellings(n.slug)

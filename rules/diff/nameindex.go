@@ -55,8 +55,11 @@ func (s *nameList) near(set *pathset.Set) []int {
 
 func newNameIndex(tables [2]*rules.Table) *nameIndex {
 	a := &nameIndex{
-		shapes: map[string]string{},
-		tables: tables, patterns: map[string]*pattern.Pattern{}, wide: map[string]*nameList{}, tails: map[int][]*pathset.Set{},
+		shapes:   map[string]string{},
+		tables:   tables,
+		patterns: map[string]*pattern.Pattern{},
+		wide:     map[string]*nameList{},
+		tails:    map[int][]*pathset.Set{},
 	}
 	a.eachLink(func(link *rules.Link) { a.ranked = a.ranked || link.IsPattern() || link.Plan().Priority != 0 })
 	if !a.ranked {

@@ -113,7 +113,9 @@ func (e *expander) settle(alternatives []alternative) (settled []alternative) {
 			if !alt[rest].filled {
 				segments = append(segments, nil)
 			}
-			alternatives = append(e.product(e.product([]alternative{alt[:rest]}, segments), []alternative{alt[rest+1:]}), alternatives...)
+			alternatives = append(
+				e.product(e.product([]alternative{alt[:rest]}, segments), []alternative{alt[rest+1:]}),
+				alternatives...)
 		default:
 			settled = append(settled, alt)
 		}

@@ -135,7 +135,11 @@ func (e *expander) group(re *syntax.Regexp) []alternative {
 	}
 	alternatives := e.expand(re.Sub[0])
 	for i, inner := range alternatives {
-		alternatives[i] = slices.Concat(alternative{{mark: groupStart, group: re}}, inner, alternative{{mark: groupEnd, group: re}})
+		alternatives[i] = slices.Concat(
+			alternative{{mark: groupStart, group: re}},
+			inner,
+			alternative{{mark: groupEnd, group: re}},
+		)
 		for j := range alternatives[i] {
 			if t := &alternatives[i][j]; t.mark == noMark && t.isCapture() && t.name == "" {
 				t.name = re.Name

@@ -68,7 +68,8 @@ func certificateFor(t *testing.T, source Source, name string) *tls.Certificate {
 func TestANameWithoutLinksIsNeverOrdered(t *testing.T) {
 	i := newIssuer(t)
 	source := i.source(t, newStorage(t))
-	if certificateFor(t, source, "other.example.com") != nil || source.Covers("other.example.com") || !source.Covers(name) {
+	if certificateFor(t, source, "other.example.com") != nil || source.Covers("other.example.com") ||
+		!source.Covers(name) {
 		t.Error("the wrong names are covered")
 	}
 	if n := i.requests.Load(); n != 0 {

@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 21, "how many times each server is measured")
-	only   = flag.String("contenders", "", "a pattern for the contenders to run beside nginx")
-	rival  = flag.String("rival", "", "another turnout binary to run from a file, to judge a change")
-	update = flag.Bool("update", false, "rewrite the table and the chart in docs")
+	rounds     = flag.Int("rounds", 21, "how many times each server is measured")
+	only       = flag.String("contenders", "", "a pattern for the contenders to run beside nginx")
+	otherBuild = flag.String("other", "", "another turnout binary to run from a file, to judge a change")
+	update     = flag.Bool("update", false, "rewrite the table and the chart in docs")
 )
 
 const links = 100_000
@@ -61,8 +61,8 @@ func compare(b *testing.B, w *scenario) []*row {
 			contenders = append(contenders, w.start(b, name))
 		}
 	}
-	if *rival != "" {
-		contenders = append(contenders, w.startRival(b))
+	if *otherBuild != "" {
+		contenders = append(contenders, w.startOtherBuild(b))
 	}
 	checkAnswers(b, contenders, 4000)
 	w.cores.pinLoad(b)

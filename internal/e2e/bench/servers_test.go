@@ -133,11 +133,11 @@ func (s *server) url() string { return fmt.Sprint("http://127.0.0.1:", s.Port) }
 
 func (w *scenario) start(t testing.TB, name string) *server { return w.startBehind(t, name, nil) }
 
-func (w *scenario) startRival(t testing.TB) *server {
+func (w *scenario) startOtherBuild(t testing.TB) *server {
 	other := *w
-	other.binary = *rival
+	other.binary = *otherBuild
 	s := other.start(t, fromFile)
-	s.name = "rival"
+	s.name = "other"
 	return s
 }
 

@@ -59,8 +59,8 @@ func BenchmarkVisitors(b *testing.B) {
 			secure = append(secure, kept[len(kept)-1])
 		}
 	}
-	if *rival != "" {
-		kept = append(kept, w.startRival(b))
+	if *otherBuild != "" {
+		kept = append(kept, w.startOtherBuild(b))
 		secure = append(secure, kept[len(kept)-1])
 	}
 	if isChosen(behindCaddy) {

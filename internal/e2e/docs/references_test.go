@@ -16,7 +16,7 @@ var (
 	relativeLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 	// repositoryPath finds a word that starts with one of the repository's top folders and a slash.
 	repositoryPath = regexp.MustCompile(
-		"[\\s`](?:\\./)?((?:\\.ci|cache|clicks|cmd|docs|examples|internal|origin|rules|runtime)/[\\w./@-]*)")
+		"[\\s`](?:\\./)?((?:\\.ci|cache|clicks|cmd|console|docs|examples|internal|origin|rules|runtime)/[\\w./@-]*)")
 	codeBlock   = regexp.MustCompile("(?ms)^```.*?^```")
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
 	punctuation = regexp.MustCompile(`[^\w -]`)

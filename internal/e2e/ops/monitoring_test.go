@@ -31,7 +31,7 @@ func TestAlertsPassTheirUnitTests(t *testing.T) {
 func TestEachAlertIsTestedAndDocumented(t *testing.T) {
 	t.Parallel()
 	tests := shipped(t, "alerts.test.yaml")
-	page, err := os.ReadFile("../../../docs/operations.md")
+	page, err := os.ReadFile("../../../docs/deploy.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestEachAlertIsTestedAndDocumented(t *testing.T) {
 			t.Errorf("%s needs a test in which it fires, and one in which it does not", a.Alert)
 		}
 		if !strings.Contains(string(page), "`"+a.Alert+"`") {
-			t.Errorf("docs/operations.md does not say what to do about %s", a.Alert)
+			t.Errorf("docs/deploy.md does not say what to do about %s", a.Alert)
 		}
 	}
 }

@@ -99,7 +99,7 @@ func serveUnprivileged(t *testing.T, addr string, args ...string) *servers.POP {
 	return &servers.POP{Turnout: &servers.Turnout{Process: servers.Run(t, command, ready), Admin: admin}}
 }
 
-// The steps are those of docs/operations.md: stand in, restart, stand down.
+// The steps are those of docs/deploy.md: stand in, restart, stand down.
 func TestUpgradeLosesNoRequest(t *testing.T) {
 	t.Parallel()
 	for _, connection := range []string{"keep-alive", "close"} {
