@@ -134,8 +134,8 @@ type Expect struct {
 	Open    string `json:"open,omitempty"    doc:"The app's URL that the page tries."`
 }
 
-// Format is the newest format of links that this build understands. Keys that are added after a
-// release raise it, and have the new number in a format tag. A build refuses a key that it does not
+// Format is the newest format of links that this build understands. A new key raises it, and has
+// the new number in its format tag. A build refuses a key that it does not
 // know, so it never serves a link of a later format. A new meaning therefore needs a new key.
 const Format = 1
 

@@ -31,15 +31,15 @@ func (p Problem) String() string {
 
 // The ways in which an operation is refused. Each is also its status in HTTP.
 const (
-	BadRequest  = 400
-	Forbidden   = 403
-	NotFound    = 404
-	Conflict    = 409
-	Gone        = 410
-	NotAsSeen   = 412 // the link is not the version that the caller expects
-	Invalid     = 422
-	TooOften    = 429
-	Unavailable = 503
+	BadRequest         = 400
+	Forbidden          = 403
+	NotFound           = 404
+	Conflict           = 409
+	Gone               = 410
+	PreconditionFailed = 412 // the link is not the version that the caller expects
+	Invalid            = 422
+	TooOften           = 429
+	Unavailable        = 503
 )
 
 // Refusal returns an Error with a message.

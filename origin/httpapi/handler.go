@@ -6,13 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/turnout-edge/turnout/origin/rpc"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/turnout-edge/turnout/origin/api"
+	"github.com/turnout-edge/turnout/origin/rpc"
 	"github.com/turnout-edge/turnout/origin/service"
 )
 

@@ -84,7 +84,8 @@ func (r *request) versions(header string) *service.Versions {
 	for tag := range strings.SplitSeq(list, ",") {
 		tag = strings.TrimSpace(tag)
 		versions.Any = versions.Any || tag == "*"
-		if digest, err := strconv.Unquote(strings.TrimPrefix(tag, "W/")); err == nil {
+		tag = strings.TrimPrefix(tag, "W/")
+		if digest := strings.Trim(tag, `"`); tag == strconv.Quote(digest) {
 			versions.Digests = append(versions.Digests, digest)
 		}
 	}

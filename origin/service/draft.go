@@ -16,7 +16,7 @@ import (
 // draft is a link that has compiled, and is not stored yet. Its fields are exported for packed.List.
 type draft struct {
 	store.Link
-	// Unsupported has the places, in the write's list of that name, of what the link uses.
+	// Unsupported has the indexes into write.unsupported of what the link uses.
 	Unsupported []int
 	// ListBytes has the size of each list that the link carries.
 	ListBytes map[string]int

@@ -117,12 +117,16 @@ func (s *Service) resolveForBody(ctx context.Context, caller Caller, ref Ref, bo
 
 // Delete removes a link.
 func (s *Service) Delete(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
-	return s.editExisting(ctx, caller, ref, edit, api.KindEdit)
+	return s.editExisting(ctx, caller, ref, edit, api.KindEdit,
+		func(before *store.Link) store.Edit { return store.Edit{Before: before} })
 }
 
 // Warm has every POP load a link.
 func (s *Service) Warm(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
-	return s.editExisting(ctx, caller, ref, edit, api.KindWarm)
+	return s.editExisting(ctx, caller, ref, edit, api.KindWarm,
+		func(before *store.Link) store.Edit {
+			return store.Edit{Before: before, After: new(*before), Warm: true}
+		})
 }
 
 // Purge has every POP fetch a link again, past both its memory and Redis.
@@ -134,13 +138,13 @@ func (s *Service) Purge(ctx context.Context, caller Caller, ref Ref, edit Edit) 
 		return api.Written{}, api.Refusal(api.TooOften, "purges are limited to %d a second; a changed link needs none",
 			purgesPerSecond)
 	}
-	return s.editExisting(ctx, caller, ref, edit, api.KindPurge)
+	return s.editExisting(ctx, caller, ref, edit, api.KindPurge,
+		func(before *store.Link) store.Edit { return store.Edit{Before: before, After: new(*before)} })
 }
 
-// editExisting deletes a link if the kind is an edit. Otherwise it writes the link again,
-// unchanged, so that the POPs hear of it.
+// editExisting stores the change to a link that exists. POPs hear of one that is written again unchanged, too.
 func (s *Service) editExisting(
-	ctx context.Context, caller Caller, ref Ref, edit Edit, kind api.Kind,
+	ctx context.Context, caller Caller, ref Ref, edit Edit, kind api.Kind, change func(before *store.Link) store.Edit,
 ) (api.Written, error) {
 	id, err := s.resolve(ctx, caller, tokens.Write, ref)
 	if err != nil {
@@ -155,11 +159,7 @@ func (s *Service) editExisting(
 		if err != nil || before == nil {
 			return cmp.Or(err, notFound(id))
 		}
-		change := store.Edit{Before: before, Warm: kind == api.KindWarm}
-		if kind != api.KindEdit {
-			change.After = new(*before)
-		}
-		job.add(change)
+		job.add(change(before))
 		return s.change(ctx, tx, job)
 	})
 	return job.written(), err

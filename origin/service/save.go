@@ -16,10 +16,10 @@ func (e Edit) current(ctx context.Context, tx store.Tx, id store.ID) (*store.Lin
 		return nil, err
 	}
 	if e.IfMatch != nil && !e.IfMatch.Has(digestOf(link)) {
-		return nil, api.Refusal(api.NotAsSeen, "the link is not as If-Match expects; read it again")
+		return nil, api.Refusal(api.PreconditionFailed, "the link is not as If-Match expects; read it again")
 	}
 	if e.IfNoneMatch.Has(digestOf(link)) {
-		return nil, api.Refusal(api.NotAsSeen, "the link %s already exists", api.ID(id))
+		return nil, api.Refusal(api.PreconditionFailed, "the link %s already exists", api.ID(id))
 	}
 	return link, nil
 }
