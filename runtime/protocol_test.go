@@ -274,7 +274,10 @@ func TestConnectionsStayWithinTheLimitOnFiles(t *testing.T) {
 		defer c.Close()
 		_, _ = io.WriteString(c, "GET")
 	}
-	if open := servers.Metric(admin, "turnout_connections"); open > 64 || open == 0 || !healthy() {
-		t.Errorf("%v connections are open", open)
+	// The count includes a connection that is about to be refused, so it takes a moment to settle.
+	servers.Eventually(t, "64 connections are open",
+		func() bool { return servers.Metric(admin, "turnout_connections") == 64 })
+	if !healthy() {
+		t.Error("the admin port does not answer")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/turnout-edge/turnout/internal/base/tlsfile"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/internal/pb"
+	"github.com/turnout-edge/turnout/rules"
 )
 
 // Config says how to reach an origin.
@@ -26,8 +27,8 @@ type Config struct {
 	CA string
 	// Silence is how long a call of the HTTP API waits for an origin that answers nothing.
 	Silence time.Duration
-	// Abilities is what a POP understands, which it reports with each poll of the feed.
-	Abilities origin.Abilities
+	// Variables are those that a POP supplies, which it reports with each poll of the feed.
+	Variables []string
 }
 
 // Client is safe for concurrent use.
@@ -77,7 +78,7 @@ func New(config Config) (*Client, error) {
 	forGRPC.Protocols.SetUnencryptedHTTP2(true)
 	c := &Client{
 		base: strings.TrimSuffix(config.URL, "/"), token: config.Token, silence: config.Silence,
-		abilities: config.Abilities.String(),
+		abilities: origin.Abilities{Format: rules.Format, Variables: config.Variables}.String(),
 		api:       &http.Client{Transport: forAPI}, grpc: &http.Client{Transport: forGRPC},
 	}
 	c.getLink = connect.NewClient[pb.Key, pb.Snapshot](c.grpc, c.base+pb.GetLinkProcedure, connect.WithGRPC())

@@ -99,7 +99,7 @@ func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, er
 }
 
 func (p *plugin) openRemote(ctx context.Context, o cache.Options) error {
-	p.origin.Abilities = origin.AbilitiesOf(o.Compiler)
+	p.origin.Variables = o.Compiler.Supplied()
 	remote, err := client.New(p.origin)
 	if err != nil {
 		return fmt.Errorf("%w: %w", runtime.ErrUsage, err)
