@@ -126,12 +126,23 @@ func TestAPOPFollowsOneServerThroughARestoredFile(t *testing.T) {
 	s := runOneServer(t)
 	follower := s.RunPOP()
 	wantText(t, wantExit(t, s.Fleet, 0, "apply", "--wait", links(t, "links: {app: /first}")), "Live on 2 POPs")
+	// Each start begins an epoch, so the follower must be seen to notice each of them.
+	epochs := metric(follower, "invalidation_total", "epoch")
+	awaitNewEpoch := func() {
+		servers.Eventually(
+			t,
+			"the new epoch",
+			func() bool { return metric(follower, "invalidation_total", "epoch") > epochs },
+		)
+		epochs = metric(follower, "invalidation_total", "epoch")
+	}
 	s.stop(t)
 	saved, err := os.ReadFile(s.file("turnout.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.pop.Start()
+	awaitNewEpoch()
 	s.Apply([]byte("links: {app: /second}"))
 	servers.Eventually(t, "the change", func() bool { return servers.Get(follower.URL+"/app").Location == "/second" })
 
@@ -144,7 +155,7 @@ func TestAPOPFollowsOneServerThroughARestoredFile(t *testing.T) {
 	s.pop.Start()
 	s.Put("other", to("/other"))
 	follower.Thaw()
-	servers.Eventually(t, "the new epoch", func() bool { return metric(follower, "invalidation_total", "epoch") > 0 })
+	awaitNewEpoch()
 	s.Settle()
 	wantRedirect(t, follower, "/app", "/first")
 }
