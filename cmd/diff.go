@@ -66,7 +66,7 @@ func (a *app) diff(oldPath, newPath string, logs []string, present time.Time) (*
 	}
 	result := diff.Compare(compiler, before, after, present)
 	if len(logs) > 0 {
-		err = result.Replay(func(visit func(*diff.Click)) (int, error) {
+		err = result.Replay(func(visit func(diff.Click)) (int, error) {
 			return clicklog.Read(logs, func(e *clicks.Event) { visit(e.ForDiff()) })
 		})
 	}

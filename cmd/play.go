@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/turnout-edge/turnout/clicks/clickhouse"
 	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/console"
 	"github.com/turnout-edge/turnout/rules/report"
@@ -122,11 +121,11 @@ func (a *app) playTraffic(
 			fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click\n", report.Count(skipped, "line"))
 		}
 	case clickHouseURL != "":
-		db, err := clickhouse.New(clickHouseURL)
+		source, err := clickSource(nil, clickHouseURL)
 		if err != nil {
-			return nil, usagef("--clickhouse: %v", err)
+			return nil, err
 		}
-		traffic = console.LiveTraffic(stats.ClickHouse(db))
+		traffic = console.LiveTraffic(source)
 	}
 	return traffic, err
 }

@@ -45,24 +45,25 @@ var (
 
 // InsertClicks stores clicks. Storing one again changes no count.
 func InsertClicks(ctx context.Context, db *Client, rows []*Click) error {
-	return insert(ctx, db, Clicks, clickColumns, rows, (*Click).appendTo)
+	return insert(ctx, db, Clicks, clickColumns, rows)
 }
 
 // InsertRejected sets records aside. Storing one again changes no count.
 func InsertRejected(ctx context.Context, db *Client, rows []*Rejected) error {
-	return insert(ctx, db, rejected, rejectedColumns, rows, (*Rejected).appendTo)
+	return insert(ctx, db, rejected, rejectedColumns, rows)
 }
 
-type row interface{ day() int64 }
+type row interface {
+	day() int64
+	appendTo(b rowBinary) rowBinary
+}
 
-func insert[Row row](
-	ctx context.Context, db *Client, table string, columns []string, rows []Row, encode func(Row, rowBinary) rowBinary,
-) error {
+func insert[Row row](ctx context.Context, db *Client, table string, columns []string, rows []Row) error {
 	const usualRowBytes = 256
 	body := make(rowBinary, 0, len(rows)*usualRowBytes)
 	days := map[int64]bool{}
 	for i, row := range rows {
-		body = encode(row, body)
+		body = row.appendTo(body)
 		days[row.day()] = true
 		if len(days) == daysPerInsert || i == len(rows)-1 {
 			if err := db.Insert(ctx, table, columns, body); err != nil {

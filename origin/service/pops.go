@@ -58,7 +58,7 @@ func (s *Service) CacheStatus(ctx context.Context, caller Caller, ref Ref) (api.
 	if err != nil || revision == 0 {
 		return api.Status{}, cmp.Or(err, notFound(id))
 	}
-	return s.Status(ctx, caller, &revision, time.Time{})
+	return s.statusOf(ctx, revision, time.Time{})
 }
 
 // Status says which POPs have applied a revision or, for nil, the newest. It awaits those
@@ -74,6 +74,10 @@ func (s *Service) Status(ctx context.Context, caller Caller, wanted *int64, live
 	if wanted != nil {
 		revision = *wanted
 	}
+	return s.statusOf(ctx, revision, liveAt)
+}
+
+func (s *Service) statusOf(ctx context.Context, revision int64, liveAt time.Time) (api.Status, error) {
 	var sinceLive time.Duration
 	if !liveAt.IsZero() {
 		sinceLive = max(time.Since(liveAt), 0)

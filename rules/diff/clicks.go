@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"iter"
 	"net/netip"
 	"slices"
 	"time"
@@ -19,10 +18,9 @@ type Click struct {
 	Weight                          float64
 	Status                          int
 	Bot                             bool
-	// Network is that of the visitor's address, if it is known.
-	Network netip.Prefix
-	// Variables yields the text variables that were recorded whole, by name. It is called only if they matter.
-	Variables iter.Seq2[string, string]
+	// Visitor returns the text variables that were recorded whole, by name, and the network of the
+	// visitor's address, if it is known. It is called only if they matter, which for most clicks they do not.
+	Visitor func() (variables map[string]string, network netip.Prefix)
 }
 
 // Tally counts recorded clicks by what the change would have done to them.
@@ -47,7 +45,7 @@ type Clicks struct {
 
 // Replay judges the clicks that read gives to its argument, and sets r.Clicks.
 // read returns how many lines it skipped.
-func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) (err error) {
+func (r *Result) Replay(read func(visit func(Click)) (skipped int, err error)) (err error) {
 	r.differ.overlapsSpent = 0
 	p := &replay{differ: r.differ, nearby: map[*rules.Link][]*route{}, trials: map[*rules.Link][]*trial{}}
 	for _, n := range p.touched {
@@ -61,7 +59,7 @@ func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) 
 		}
 	}
 	c, byLink := &Clicks{Links: map[string]*Tally{}}, map[*rules.Link]*Tally{}
-	c.Skipped, err = read(func(e *Click) {
+	c.Skipped, err = read(func(e Click) {
 		link := p.owner(was, name{e.Domain, e.Slug})
 		if link == nil {
 			c.add(either)
@@ -71,7 +69,7 @@ func (r *Result) Replay(read func(visit func(*Click)) (skipped int, err error)) 
 		if byLink[link] == nil {
 			byLink[link] = &Tally{}
 		}
-		effect := p.judge(link, e)
+		effect := p.judge(link, &e)
 		c.add(effect)
 		byLink[link].add(effect)
 	})
@@ -218,13 +216,14 @@ func (t *trial) effect(among audience.Set, could func(audience.Set) bool) (f eff
 }
 
 func factsOf(link *rules.Link, e *Click) *audience.Facts {
+	variables, network := e.Visitor()
 	f := &audience.Facts{
 		Time:    e.Time,
 		Offer:   link.Plan().Languages,
-		Network: e.Network,
+		Network: network,
 		Values:  map[string]condition.Value{"bot": condition.Truth(e.Bot)},
 	}
-	for name, text := range e.Variables {
+	for name, text := range variables {
 		f.Values[name] = condition.Value{Text: text}
 	}
 	return f

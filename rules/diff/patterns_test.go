@@ -156,7 +156,7 @@ func TestDiffOfPatternsAgreesWithTheEvaluator(t *testing.T) {
 				continue
 			}
 			for event := range encoder.Encode(oldEvaluator, &r, &was).Events() {
-				err := result.Replay(func(visit func(*diff.Click)) (int, error) { visit(event.ForDiff()); return 0, nil })
+				err := result.Replay(func(visit func(diff.Click)) (int, error) { visit(event.ForDiff()); return 0, nil })
 				if err != nil {
 					t.Fatal(err)
 				}

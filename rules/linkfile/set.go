@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
-	"github.com/turnout-edge/turnout/rules/internal/keys"
 )
 
 // Set is the links and tests of some link files.
@@ -115,4 +114,4 @@ func (s *Set) FieldAt(at Position) (link *rules.Link, field string) {
 	return link, field
 }
 
-var specKeyNames = slices.Sorted(maps.Keys(keys.Of[rules.Spec]()))
+var specKeyNames = slices.Sorted(maps.Keys(linkKeys))
