@@ -31,12 +31,16 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 )
 
-// Options configure a Cache. Source, Feed and Compiler are required.
+// Options configure a Cache. Source, Loader, Feed and Compiler are required.
 type Options struct {
 	Source   origin.Source
+	Loader   origin.Loader
 	Feed     origin.Feed
 	Compiler *rules.Compiler
 	POP      string
+
+	// HoldAll loads every link that fits in L1, and not only those that are marked for it.
+	HoldAll bool
 
 	// Redis is a URL, or "" to do without L2. RedisRoots, unless nil, replaces
 	// the system's certificates for it.
@@ -90,6 +94,15 @@ type Cache struct {
 	// Only the goroutine that follows the feed uses these.
 	unapplied pages
 	retry     backoff
+	// generations counts the times that the process has begun to load an epoch.
+	generations int
+	// startOver has the next poll read the feed from its beginning.
+	startOver bool
+
+	backlog backlog
+	// starting lasts until the first load is over, which calls endStart.
+	starting context.Context
+	endStart context.CancelFunc
 
 	// life is the context of background and shared work. It ends at Close, so that
 	// one cancelled request does not fail the others that wait for the same load.
@@ -110,12 +123,20 @@ func Open(ctx context.Context, options Options) (*Cache, error) {
 	if err := c.catchUp(ctx, sourcePoll); errors.Is(err, origin.ErrRefused) {
 		return nil, errors.Join(err, c.release())
 	}
+	if c.feedDown.Load() {
+		c.endStart()
+	}
 	c.background.Go(c.follow)
+	c.background.Go(c.loadBacklog)
 	if c.l2 != nil {
 		c.borrowDomains(ctx)
 		c.background.Go(c.shareDomains)
 		listener := rediscache.Listener{Process: c.process, Changed: c.Notify, Healthy: c.subscribed.Store}
 		c.background.Go(func() { c.l2.Listen(c.life, listener) })
+	}
+	select {
+	case <-c.starting.Done():
+	case <-time.After(startWait):
 	}
 	return c, nil
 }
@@ -136,6 +157,7 @@ func newCache(o Options) (*Cache, error) {
 		seed:           maphash.MakeSeed(),
 		wake:           make(chan struct{}, 1),
 		domainsChanged: make(chan struct{}, 1),
+		backlog:        backlog{added: make(chan struct{}, 1)},
 		originSlots:    make(chan struct{}, originCalls),
 		refreshSlots:   make(chan struct{}, refreshes),
 		writeSlots:     make(chan struct{}, redisWrites),
@@ -152,6 +174,7 @@ func newCache(o Options) (*Cache, error) {
 		return nil, err
 	}
 	c.life, c.end = context.WithCancel(context.Background())
+	c.starting, c.endStart = context.WithTimeout(c.life, longestStart)
 	c.lookups.New = func() any { return &lookup{Cache: c} }
 	c.view.Store(&view{floors: newFloors(), polledAt: o.Now().UnixNano()})
 	c.metrics = newMetrics(c)
@@ -161,10 +184,16 @@ func newCache(o Options) (*Cache, error) {
 // Decide implements origin.Links.
 func (c *Cache) Decide(e *rules.Evaluator, r *rules.Request) (rules.Decision, origin.Tier) {
 	l := c.lookups.Get().(*lookup)
-	*l = lookup{Cache: c, known: c.view.Load(), request: r, now: r.Now.UnixNano(), tier: origin.L1}
-	decision := e.Decide(l, r)
-	l.refuseStandIn(&decision)
+	decision := l.decide(e, r, c.options.HoldAll)
 	tier := l.tier
+	// A link that was made since the last poll should not be a 404, if the origin is there to say so.
+	if l.trustedFeed && isNotFound(&decision) && !c.feedDown.Load() {
+		decision = l.decide(e, r, false)
+		tier = max(tier, l.tier)
+		if l.failure != nil {
+			decision = l.decide(e, r, true)
+		}
+	}
 	c.lookups.Put(l)
 	if tier == origin.L1 {
 		c.metrics.l1Hits.Inc()
@@ -173,6 +202,16 @@ func (c *Cache) Decide(e *rules.Evaluator, r *rules.Request) (rules.Decision, or
 	}
 	return decision, tier
 }
+
+func isNotFound(d *rules.Decision) bool {
+	return d.Err == nil && (d.Link == nil || d.Link.Slug() == rules.NotFoundSlug)
+}
+
+// Loading reports whether the process has yet to load its links for the first time.
+func (c *Cache) Loading() bool { return c.starting.Err() == nil }
+
+// KnowsDomains is false until the origin or Redis has said which domains have links.
+func (c *Cache) KnowsDomains() bool { return c.view.Load().domains != nil }
 
 // HasDomain implements origin.Links.
 func (c *Cache) HasDomain(domain string) bool { return c.view.Load().domains[domain] }

@@ -220,15 +220,15 @@ func TestDroppingFloorsOnlyRaisesThem(t *testing.T) {
 	f, changes := newFloors(), make([]floor, 3001)
 	f.whole, f.limit = true, 3000
 	for i := range changes {
-		changes[i] = floor{uint64(i), int64(i/10 + 1)}
+		changes[i] = floor{uint64(i), changeOf(origin.Change{Revision: int64(i/10 + 1)})}
 	}
 	f.raise(changes, 0, true)
 	if len(f.byKey) > f.limit || f.rulesOut(1<<40) {
 		t.Fatalf("%d floors are kept, and whole is %v", len(f.byKey), f.whole)
 	}
 	for _, change := range changes {
-		if got, _ := f.of(change.hash); got < change.revision {
-			t.Fatalf("the floor of key %d fell from %d to %d", change.hash, change.revision, got)
+		if got, _ := f.of(change.hash); got < change.last.revision() {
+			t.Fatalf("the floor of key %d fell from %d to %d", change.hash, change.last.revision(), got)
 		}
 	}
 }
@@ -237,7 +237,7 @@ func TestDroppingFloorsOnlyRaisesThem(t *testing.T) {
 func TestAMillionKeysKeepExactFloors(t *testing.T) {
 	f, changes := newFloors(), make([]floor, 1_000_000)
 	for i := range changes {
-		changes[i] = floor{uint64(i), int64(i + 1)}
+		changes[i] = floor{uint64(i), changeOf(origin.Change{Revision: int64(i + 1)})}
 	}
 	f.raise(changes, 0, true)
 	if got, _ := f.of(0); got != 1 {

@@ -5,6 +5,7 @@ package cache
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,7 @@ func TestNoLookupGoesBackPastTheCursor(t *testing.T) {
 	pops := []*Cache{
 		open(t, o, Options{Redis: redis.URL()}),
 		open(t, o, Options{Redis: redis.URL(), L1TTL: time.Millisecond}),
+		open(t, o, Options{Redis: redis.URL(), HoldAll: true}),
 	}
 
 	var done atomic.Bool
@@ -63,8 +65,9 @@ func TestNoLookupGoesBackPastTheCursor(t *testing.T) {
 			pops[random.IntN(len(pops))].Notify() // the other's message is lost
 		}
 	}
-	servers.Eventually(t, "both to be current",
-		func() bool { return pops[0].Revision() == writes && pops[1].Revision() == writes })
+	servers.Eventually(t, "all to be current", func() bool {
+		return !slices.ContainsFunc(pops, func(pop *Cache) bool { return pop.Revision() != writes })
+	})
 	done.Store(true)
 	readers.Wait()
 }

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"math/rand/v2"
@@ -43,6 +44,10 @@ type entry struct {
 
 func (e *entry) absent() bool { return len(e.names) == 0 && e.broken == nil }
 
+func (e *entry) newerThan(other *entry) bool {
+	return cmp.Or(cmp.Compare(e.epochGeneration, other.epochGeneration), cmp.Compare(e.asOf, other.asOf)) > 0
+}
+
 func (e *entry) setNames(names []rules.Name) *entry {
 	e.names = names
 	if len(names) == 1 {
@@ -72,6 +77,9 @@ func (c *Cache) compile(key origin.Key, snapshot origin.Snapshot, epochGeneratio
 		e.digest += c.digest(source)
 	}
 	if previous != nil && previous.digest == e.digest {
+		if previous.epochGeneration == epochGeneration {
+			e.asOf = max(e.asOf, previous.asOf) // Redis may have read the same links earlier
+		}
 		e.broken = previous.broken
 		e.size = previous.size
 		e.patterns = previous.patterns

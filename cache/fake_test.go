@@ -21,18 +21,25 @@ var errDown = errors.New("the origin is down")
 // fakeOrigin is an origin in memory, whose answers can be held up on their way.
 type fakeOrigin struct {
 	mu       sync.Mutex
+	epoch    string
 	revision int64
 	specs    map[origin.Key]string
 	changed  map[origin.Key]int64
+	marked   []origin.Key
 
-	down, refusing atomic.Bool
-	calls          atomic.Int64
+	down, refusing      atomic.Bool
+	calls, loads, polls atomic.Int64
 	// inFlight runs after a lookup has read its snapshot, and before it returns.
 	inFlight func()
+	// beforeLoad runs before a batch is read. Its error fails the batch.
+	beforeLoad func() error
 }
 
 func newFakeOrigin() *fakeOrigin {
-	return &fakeOrigin{specs: map[origin.Key]string{}, changed: map[origin.Key]int64{}, inFlight: func() {}}
+	return &fakeOrigin{
+		epoch: "first", specs: map[origin.Key]string{}, changed: map[origin.Key]int64{},
+		inFlight: func() {}, beforeLoad: func() error { return nil },
+	}
 }
 
 // put stores a link's JSON, or with "" deletes it.
@@ -51,9 +58,35 @@ func (o *fakeOrigin) GetLink(_ context.Context, key origin.Key) (origin.Snapshot
 		return origin.Snapshot{}, errDown
 	}
 	defer o.inFlight()
+	return o.read(key), nil
+}
+
+func (o *fakeOrigin) Load(_ context.Context, batch origin.Batch) (snapshots []origin.Snapshot, err error) {
+	o.loads.Add(1)
+	if err := o.beforeLoad(); err != nil {
+		return nil, err
+	} else if o.down.Load() {
+		return nil, errDown
+	}
+	for _, key := range batch.Keys[:min(len(batch.Keys), 1500)] { // as if the links were large
+		snapshots = append(snapshots, o.read(key))
+	}
+	return snapshots, nil
+}
+
+// restore begins an epoch without links.
+func (o *fakeOrigin) restore(epoch string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	snapshot := origin.Snapshot{Epoch: "first", AsOf: o.revision}
+	o.epoch, o.revision = epoch, 0
+	clear(o.specs)
+	clear(o.changed)
+}
+
+func (o *fakeOrigin) read(key origin.Key) origin.Snapshot {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	snapshot := origin.Snapshot{Epoch: o.epoch, AsOf: o.revision}
 	if spec := o.specs[key]; spec != "" {
 		snapshot.Links = []origin.Stored{{Slug: key.Slug, Spec: []byte(spec)}}
 	}
@@ -65,7 +98,7 @@ func (o *fakeOrigin) GetLink(_ context.Context, key origin.Key) (origin.Snapshot
 			snapshot.Links = append(snapshot.Links, origin.Stored{Slug: other.Slug, Spec: []byte(spec)})
 		}
 	}
-	return snapshot, nil
+	return snapshot
 }
 
 func (o *fakeOrigin) Changes(_ context.Context, poll origin.Poll) (origin.Page, error) {
@@ -76,14 +109,19 @@ func (o *fakeOrigin) Changes(_ context.Context, poll origin.Poll) (origin.Page, 
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	page := origin.Page{Epoch: "first", Head: o.revision, Whole: true}
-	if poll.Epoch != "" && poll.Cursor == o.revision {
+	o.polls.Add(1)
+	page := origin.Page{Epoch: o.epoch, Head: o.revision, Whole: true}
+	if poll.Epoch != o.epoch {
+		poll.Cursor = 0
+		page.Warm = o.marked
+	} else if poll.Cursor == o.revision {
 		return page, nil
 	}
 	page.HasDomains = true
 	for key, revision := range o.changed {
 		if revision > poll.Cursor {
-			page.Changes = append(page.Changes, origin.Change{Key: key, Revision: revision})
+			spec, isSlug := o.specs[key]
+			page.Changes = append(page.Changes, origin.Change{Key: key, Revision: revision, Deleted: isSlug && spec == ""})
 		}
 		if key.Domain != "" && !slices.Contains(page.Domains, key.Domain) {
 			page.Domains = append(page.Domains, key.Domain)
@@ -97,6 +135,7 @@ func to(location string) string { return `{"to": "` + location + `"}` }
 func open(t testing.TB, o *fakeOrigin, options Options) *Cache {
 	t.Helper()
 	options.Source = o
+	options.Loader = o
 	options.Feed = o
 	options.Compiler = stdvars.Compiler()
 	options.Log = slog.New(slog.DiscardHandler)

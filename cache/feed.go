@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/turnout-edge/turnout/origin"
 )
 
@@ -45,14 +43,14 @@ import (
 // within one epoch. When poll sees a new one, it starts with empty floors, reads
 // the feed from its beginning, and adds one to epochGeneration. From then on every
 // older entry is a miss: in L1 by its generation, and in Redis by its epoch.
+//
+// The links that a process holds are loaded before their floors rise, and those of a new epoch
+// before it begins. So the origin may vanish at any moment, and each key has a link that can be served.
 
 const (
 	pollInterval = time.Second
 	// pollGap joins a burst of messages into one poll.
 	pollGap = 5 * time.Millisecond
-	// warmWait is how long a report of the cursor waits for links to be warmed.
-	warmWait    = 500 * time.Millisecond
-	warmWorkers = 4
 )
 
 // What set off an invalidation.
@@ -109,20 +107,9 @@ func (c *Cache) catchUp(ctx context.Context, source string) error {
 	for range 3 {
 		before := c.view.Load()
 		after, err := c.poll(ctx, before, source)
-		refused := errors.Is(err, origin.ErrRefused)
-		wasDown := c.feedDown.Swap(err != nil)
-		wasRefused := c.refused.Swap(refused)
-		empty := errors.Is(err, errEmptyOrigin)
-		wasEmpty := c.emptyOrigin.Swap(empty)
 		if err != nil {
-			if refused && !wasRefused || empty && !wasEmpty {
-				c.options.Log.Error("no changes will arrive", "error", err)
-			} else if !wasDown && ctx.Err() == nil {
-				c.options.Log.Warn("the origin cannot be reached; serving cached links", "error", err)
-			}
+			c.noteFeed(ctx, err)
 			return err
-		} else if wasDown {
-			c.options.Log.Info("the origin is back", "revision", after.cursor)
 		}
 		if after.epochGeneration == before.epochGeneration && after.cursor == before.cursor {
 			return nil
@@ -132,67 +119,89 @@ func (c *Cache) catchUp(ctx context.Context, source string) error {
 	return nil
 }
 
-// poll reads every page after the cursor, and only then moves it.
+// noteFeed records whether the origin answers, and logs when that changes.
+func (c *Cache) noteFeed(ctx context.Context, err error) {
+	refused := errors.Is(err, origin.ErrRefused)
+	wasDown := c.feedDown.Swap(err != nil)
+	wasRefused := c.refused.Swap(refused)
+	empty := errors.Is(err, errEmptyOrigin)
+	wasEmpty := c.emptyOrigin.Swap(empty)
+	switch {
+	case refused && !wasRefused || empty && !wasEmpty:
+		c.options.Log.Error("no changes will arrive", "error", err)
+	case err != nil && !wasDown && ctx.Err() == nil:
+		c.options.Log.Warn("the origin cannot be reached; serving cached links", "error", err)
+	case err == nil && wasDown:
+		c.options.Log.Info("the origin is back", "revision", c.metrics.head.Load())
+	}
+}
+
+// poll reads every page after the cursor, loads the links, and only then moves it.
 func (c *Cache) poll(ctx context.Context, before *view, source string) (*view, error) {
 	read, err := c.readPages(ctx, before)
 	if err != nil {
 		return nil, err
 	}
+	c.noteFeed(ctx, nil)
+	afresh := c.startOver || read.last.Epoch != before.epoch
+	if !afresh && read.base > before.cursor && c.options.HoldAll {
+		c.startOver = true // the feed has left changes out, so every link must be loaded again
+		return c.poll(ctx, before, source)
+	}
+	after := c.viewAfter(before, &read, afresh)
+	job := loadJob{view: after, base: read.base, marked: read.marked, others: read.others}
+	// The first poll has no older links to serve meanwhile, so it does not wait.
+	if before.epoch != "" {
+		c.startOver = afresh // if the load fails, L1 is left with entries of a generation that never began
+		if job, err = c.loadWhileReporting(ctx, job, c.report(before)); err != nil {
+			c.retry.failed(0)
+			return nil, err
+		}
+		c.startOver = false
+	}
+	// Floors go up before the cursor does: whoever sees the new cursor sees them.
+	after.floors.raise(read.changes, read.base, !read.partial)
+	c.view.Store(after)
+	c.dropOutdated(before, after, &read, source)
+	c.backlog.add(job, c.l1.mostEntries())
+	if read.last.HasDomains {
+		signal(c.domainsChanged)
+	}
+	return after, nil
+}
+
+func (c *Cache) viewAfter(before *view, read *pages, afresh bool) *view {
 	after := *before
 	after.epoch = read.last.Epoch
 	after.cursor = read.last.Head
 	after.polledAt = read.askedAt
-	if after.epoch != before.epoch {
-		after.epochGeneration = before.epochGeneration + 1
+	if afresh {
+		c.generations++
+		after.epochGeneration = c.generations
 		after.floors = newFloors()
-		after.domains = map[string]bool{}
 		after.floors.whole = true
-		if before.epoch != "" {
-			c.metrics.invalidations.WithLabelValues(sourceEpoch).Inc()
-			c.options.Log.Warn("the origin's epoch has changed, as after a restore; dropping all cached links")
-		}
-	} else {
-		c.metrics.invalidations.WithLabelValues(source).Add(float64(len(read.changes)))
+		after.domains = map[string]bool{}
 	}
 	if read.last.HasDomains {
 		after.domains = setOf(read.last.Domains)
 	}
-	// Floors go up before the cursor does: whoever sees the new cursor sees them.
-	after.floors.raise(read.changes, read.base, !read.partial)
-	c.view.Store(&after)
-	if read.last.HasDomains {
-		signal(c.domainsChanged)
-	}
-	c.warm(read.warm)
-	return &after, nil
+	return &after
 }
 
-// warm loads keys into L1. It waits a little, so that a link has usually been
-// loaded by the time that the origin hears of the new cursor.
-func (c *Cache) warm(keys []origin.Key) {
-	if len(keys) == 0 {
+// dropOutdated frees the room of the links that a poll has found to be gone.
+func (c *Cache) dropOutdated(before, after *view, read *pages, source string) {
+	if after.epochGeneration == before.epochGeneration {
+		c.metrics.invalidations.WithLabelValues(source).Add(float64(len(read.changes)))
+		for _, change := range read.changes {
+			if last, _ := after.floors.of(change.hash); change.last.deleted() && change.last.revision() == last {
+				c.l1.drop(change.hash)
+			}
+		}
 		return
 	}
-	done := make(chan struct{})
-	c.background.Go(func() {
-		defer close(done)
-		var workers errgroup.Group
-		workers.SetLimit(warmWorkers)
-		for i := 0; i < len(keys) && c.life.Err() == nil; i++ {
-			workers.Go(func() error {
-				result := c.fetch(loadRequest{key: keys[i], known: c.view.Load(), admit: true})
-				if result.err == nil {
-					c.l1.forceAdmit(result.entry)
-				}
-				return result.err
-			})
-		}
-		if err := workers.Wait(); err != nil && c.life.Err() == nil {
-			c.options.Log.Warn("some links could not be warmed", "error", err)
-		}
-	})
-	select {
-	case <-done:
-	case <-time.After(warmWait):
+	c.l1.dropBefore(after.epochGeneration)
+	if before.epoch != "" {
+		c.metrics.invalidations.WithLabelValues(sourceEpoch).Inc()
+		c.options.Log.Warn("the origin's epoch has changed, as after a restore; the links from before are dropped")
 	}
 }

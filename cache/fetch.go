@@ -23,6 +23,9 @@ const (
 	absenceTTL = time.Minute
 )
 
+// otherEpoch is the generation of an entry that cannot be cached, since the process does not follow its epoch yet.
+const otherEpoch = -1
+
 var errBusy = errors.New("too many calls to the origin are waiting")
 
 // loadRequest is a request to load one key from Redis or the origin.
@@ -124,7 +127,7 @@ func (c *Cache) fromOrigin(f loadRequest, floor int64, began time.Time) loadResu
 	} else {
 		// Revisions of different epochs cannot be compared, so the entry answers
 		// this request and is not cached.
-		e.epochGeneration = -1
+		e.epochGeneration = otherEpoch
 		c.wakeFeed()
 	}
 	return loadResult{entry: e, tier: origin.Origin}
@@ -202,7 +205,7 @@ func (c *Cache) refresh(e *entry, skipL2 bool) {
 		defer e.refreshing.Store(false)
 		c.metrics.refreshes.Inc()
 		request := loadRequest{key: e.key, known: c.view.Load(), previous: e, admit: true, skipL1: true, skipL2: skipL2}
-		if c.fetch(request).err != nil {
+		if result := c.fetch(request); result.err != nil || result.entry.epochGeneration == otherEpoch {
 			c.pause(retryInterval) // holding the slot slows the retries
 		}
 	})

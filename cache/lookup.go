@@ -26,12 +26,22 @@ type lookup struct {
 	request *rules.Request
 	now     int64
 	tier    origin.Tier
+	// trustsFeed takes a key that the feed has not named to have no link. trustedFeed is set once that has happened.
+	trustsFeed, trustedFeed bool
 	// previous is what the last Find returned.
 	previous *entry
 	// failure is set once the origin has failed this request, which then does not wait for it again.
 	failure error
 	// withStandIns has the patterns that the request met, if some do not compile here.
 	withStandIns []*patterns
+}
+
+func (l *lookup) decide(e *rules.Evaluator, r *rules.Request, trustsFeed bool) rules.Decision {
+	*l = lookup{Cache: l.Cache, known: l.view.Load(), request: r, now: r.Now.UnixNano(), tier: origin.L1}
+	l.trustsFeed = trustsFeed && l.now-l.known.polledAt <= int64(l.options.MaxStale)
+	decision := e.Decide(l, r)
+	l.refuseStandIn(&decision)
+	return decision
 }
 
 func (l *lookup) HasDomain(domain string) bool { return l.known.domains[domain] }
@@ -83,6 +93,10 @@ func (c *Cache) fromL1(key origin.Key, hash uint64, v *view, now int64) (usable,
 // miss goes to the tiers below. It returns no entry and no error for a key that
 // certainly has no link.
 func (l *lookup) miss(key origin.Key, hash uint64, outdated *entry) (*entry, error) {
+	if l.trustsFeed && l.known.floors.rulesOut(hash) {
+		l.trustedFeed = true
+		return nil, nil //nolint:nilnil // the key has no link
+	}
 	if !utf8.ValidString(key.Slug) || strings.ContainsFunc(key.Slug, unicode.IsControl) || l.isScan(hash) {
 		return nil, nil //nolint:nilnil // the key has no link
 	}

@@ -34,8 +34,9 @@ var (
 // of revisions, so a key that has changed again since then comes again on a later page.
 type pages struct {
 	changes []floor
-	warm    []origin.Key
-	base    int64
+	// marked has the keys that every POP loads, and others those that this one loads if they fit.
+	marked, others []origin.Change
+	base           int64
 	// partial is set if any page was not Whole.
 	partial bool
 	// last is the newest page, and askedAt is when it was asked for, in Unix nanoseconds.
@@ -48,9 +49,9 @@ func (c *Cache) readPages(ctx context.Context, before *view) (pages, error) {
 	read := &c.unapplied
 	for {
 		askedAt := c.options.Now().UnixNano()
-		page, err := c.readPage(ctx, origin.Poll{
-			Process: c.process, POP: c.options.POP, Epoch: before.epoch, Cursor: before.cursor, Next: read.last.Next,
-		})
+		request := c.report(before)
+		request.Next = read.last.Next
+		page, err := c.readPage(ctx, request)
 		if err != nil {
 			return pages{}, err
 		}
@@ -65,10 +66,7 @@ func (c *Cache) readPages(ctx context.Context, before *view) (pages, error) {
 			return pages{}, errEmptyOrigin
 		}
 		c.metrics.head.Store(page.Head)
-		for _, change := range page.Changes {
-			read.changes = append(read.changes, floor{c.hash(change.Key), change.Revision})
-		}
-		read.warm = append(read.warm, page.Warm...)
+		c.note(read, page)
 		read.base = max(read.base, page.Base)
 		read.partial = read.partial || !page.Whole
 		read.last = page
@@ -79,6 +77,30 @@ func (c *Cache) readPages(ctx context.Context, before *view) (pages, error) {
 			c.retry = backoff{}
 			return all, nil
 		}
+	}
+}
+
+// report returns a poll that says how far the process has come.
+func (c *Cache) report(v *view) origin.Poll {
+	poll := origin.Poll{Process: c.process, POP: c.options.POP}
+	if !c.startOver {
+		poll.Epoch, poll.Cursor = v.epoch, v.cursor
+	}
+	return poll
+}
+
+// note adds a page's keys to what has been read. Of those that cannot fit in L1 it keeps only hashes.
+func (c *Cache) note(read *pages, page origin.Page) {
+	most := c.l1.mostEntries()
+	for _, change := range page.Changes {
+		hash := c.hash(change.Key)
+		read.changes = append(read.changes, floor{hash, changeOf(change)})
+		if c.options.HoldAll && !change.Deleted && (len(read.others) < most || c.needsNoRoom(change.Key)) {
+			read.others = append(read.others, change)
+		}
+	}
+	for _, key := range page.Warm {
+		read.marked = append(read.marked, origin.Change{Key: key, Revision: page.Head})
 	}
 }
 

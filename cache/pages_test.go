@@ -19,8 +19,6 @@ type pagedFeed struct {
 	*fakeOrigin
 	// before runs ahead of each page that has a change. It gets the revision that the page comes after.
 	before func(ctx context.Context, after int64) error
-	// amend, unless nil, may alter each page.
-	amend func(*origin.Page)
 }
 
 func (f *pagedFeed) Changes(ctx context.Context, poll origin.Poll) (origin.Page, error) {
@@ -29,11 +27,9 @@ func (f *pagedFeed) Changes(ctx context.Context, poll origin.Poll) (origin.Page,
 	}
 	if poll.Next != "" {
 		poll.Cursor, _ = strconv.ParseInt(poll.Next, 10, 64)
+		poll.Epoch = f.read(origin.Key{}).Epoch
 	}
 	page, err := f.fakeOrigin.Changes(ctx, poll)
-	if f.amend != nil {
-		f.amend(&page)
-	}
 	if len(page.Changes) == 0 || poll.Epoch == "" {
 		return page, err
 	}
@@ -48,7 +44,7 @@ func (f *pagedFeed) Changes(ctx context.Context, poll origin.Poll) (origin.Page,
 func openPaged(t *testing.T, feed *pagedFeed) *Cache {
 	t.Helper()
 	c, err := Open(t.Context(),
-		Options{Source: feed, Feed: feed, Compiler: stdvars.Compiler(), Log: slog.New(slog.DiscardHandler)})
+		Options{Source: feed, Loader: feed, Feed: feed, Compiler: stdvars.Compiler(), Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,16 +119,12 @@ func TestARestoreBetweenPagesStartsTheFeedAnew(t *testing.T) {
 				restored = true
 				o.mu.Lock()
 				defer o.mu.Unlock()
+				o.epoch = "second"
 				o.changed[origin.Key{Slug: "only-in-the-backup"}] = 1
 				delete(o.changed, origin.Key{Slug: "k0"})
 				return errDown
 			}
 			return nil
-		}
-		feed.amend = func(page *origin.Page) {
-			if restored {
-				page.Epoch = "second"
-			}
 		}
 		c := openPaged(t, feed)
 		putMany(o, 3, "/new")

@@ -28,6 +28,23 @@ type Source interface {
 	GetLink(ctx context.Context, key Key) (Snapshot, error)
 }
 
+// MaxBatch is the most keys in a Batch.
+const MaxBatch = 2000
+
+// Batch asks for many keys at once.
+type Batch struct {
+	Keys []Key
+	// Any answer that was read in Epoch, at the revision Since or later, will do. So POPs can share one.
+	Epoch string
+	Since int64
+}
+
+// Loader looks links up in bulk.
+type Loader interface {
+	// Load returns a snapshot for each key, in order. If the links are large it stops early, after at least one.
+	Load(ctx context.Context, batch Batch) ([]Snapshot, error)
+}
+
 // Feed says which keys have changed. Revisions are in the order of their commits.
 type Feed interface {
 	Changes(ctx context.Context, poll Poll) (Page, error)
@@ -43,9 +60,11 @@ type Poll struct {
 	Next string
 	// Leaving says that the process has stopped serving.
 	Leaving bool
+	// ReportOnly asks for no changes: the process is still loading the last ones.
+	ReportOnly bool
 }
 
-// Page is a part of the answer to a Poll.
+// Page is a part of the answer to a Poll. Its lists may be shared, and must not be changed.
 type Page struct {
 	Epoch string
 	// Head is the revision that the process has reached after the last page.
@@ -70,12 +89,21 @@ type Page struct {
 type Change struct {
 	Key      Key
 	Revision int64
+	// Deleted says that no link has the key since then.
+	Deleted bool
+}
+
+// Connection is all that a POP asks of its origin.
+type Connection interface {
+	Source
+	Loader
+	Feed
+	Secrets
 }
 
 // Local is an origin that runs in the process of the POP which reads it.
 type Local interface {
-	Source
-	Feed
+	Connection
 	// OnWrite sets the function that makes the POP poll. A write is answered once the POP serves it.
 	OnWrite(notify func())
 	// Close stops the origin. The POP has left by then.

@@ -2,7 +2,6 @@
 package client
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -41,10 +40,7 @@ type Client struct {
 	changes     *connect.Client[pb.Poll, pb.Page]
 }
 
-var (
-	_ origin.Source = (*Client)(nil)
-	_ origin.Feed   = (*Client)(nil)
-)
+var _ origin.Connection = (*Client)(nil)
 
 // New returns a Client. It does not connect yet.
 func New(config Config) (*Client, error) {
@@ -81,8 +77,8 @@ func New(config Config) (*Client, error) {
 		abilities: origin.Abilities{Format: rules.Format, Variables: config.Variables}.String(),
 		api:       &http.Client{Transport: forAPI}, grpc: &http.Client{Transport: forGRPC},
 	}
-	c.getLink = connect.NewClient[pb.Key, pb.Snapshot](c.grpc, c.base+pb.GetLinkProcedure, connect.WithGRPC())
-	c.changes = connect.NewClient[pb.Poll, pb.Page](c.grpc, c.base+pb.ChangesProcedure, connect.WithGRPC())
+	c.getLink = procedure[pb.Key, pb.Snapshot](c, pb.GetLinkProcedure)
+	c.changes = procedure[pb.Poll, pb.Page](c, pb.ChangesProcedure)
 	return c, nil
 }
 
@@ -90,37 +86,4 @@ func New(config Config) (*Client, error) {
 func (c *Client) Close() {
 	c.api.CloseIdleConnections()
 	c.grpc.CloseIdleConnections()
-}
-
-// GetLink implements origin.Source.
-func (c *Client) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, error) {
-	snapshot, err := call(ctx, c.token, c.getLink, connect.NewRequest(pb.FromKey(key)))
-	return snapshot.Native(), err
-}
-
-// Changes implements origin.Feed.
-func (c *Client) Changes(ctx context.Context, poll origin.Poll) (origin.Page, error) {
-	request := connect.NewRequest(pb.FromPoll(poll))
-	request.Header().Set(pb.AbilitiesHeader, c.abilities)
-	page, err := call(ctx, c.token, c.changes, request)
-	return page.Native(), err
-}
-
-func call[In, Out any](
-	ctx context.Context,
-	token string,
-	procedure *connect.Client[In, Out],
-	request *connect.Request[In],
-) (*Out, error) {
-	request.Header().Set("Authorization", "Bearer "+token)
-	response, err := procedure.CallUnary(ctx, request)
-	switch {
-	case err == nil:
-		return response.Msg, nil
-	case connect.CodeOf(err) == connect.CodeUnauthenticated:
-		return nil, fmt.Errorf("%w: its token is wrong", origin.ErrRefused)
-	case connect.CodeOf(err) == connect.CodePermissionDenied:
-		return nil, fmt.Errorf("%w: %w", origin.ErrRefused, err)
-	}
-	return nil, err
 }

@@ -19,8 +19,15 @@ const drainTimeout = 10 * time.Second
 // Serve serves both protocols on a listener until ctx ends. It then drains, and closes the service.
 // With a nil config it speaks HTTP/1 and HTTP/2 in the clear.
 func (h *Handler) Serve(ctx context.Context, listener net.Listener, config *tls.Config) error {
+	handler := func(w http.ResponseWriter, r *http.Request) {
+		// Busy clients leave now. Shutdown would close their connections just as they send a request.
+		if ctx.Err() != nil && r.ProtoMajor == 1 {
+			w.Header().Set("Connection", "close")
+		}
+		h.ServeHTTP(w, r)
+	}
 	server := &http.Server{
-		Handler: h, TLSConfig: config, Protocols: &http.Protocols{},
+		Handler: http.HandlerFunc(handler), TLSConfig: config, Protocols: &http.Protocols{},
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(h.origin.Log.Handler(), slog.LevelWarn),
 	}
@@ -39,6 +46,9 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener, config *tls.
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
+		// A port that is shared takes a moment to close, in which the last connections are still served.
+		err = listener.Close()
+		<-failed
 	}
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()

@@ -56,10 +56,10 @@ func (r *reader) EntriesAfter(ctx context.Context, last store.FeedEntry) ([]stor
 }
 
 func (r *reader) entries(ctx context.Context, condition string, args ...any) ([]store.FeedEntry, error) {
-	rows, _ := r.tx.Query(ctx, "SELECT revision, domain, key, warm FROM turnout_changes WHERE "+condition+
-		" ORDER BY revision, domain, key LIMIT $1", args...) // the rows carry the error
+	rows, _ := r.tx.Query(ctx, "SELECT revision, domain, key, warm, deleted_at IS NOT NULL FROM turnout_changes WHERE "+
+		condition+" ORDER BY revision, domain, key LIMIT $1", args...) // the rows carry the error
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e store.FeedEntry, err error) {
-		err = row.Scan(&e.Revision, &e.Key.Domain, &e.Key.Slug, &e.Warm)
+		err = row.Scan(&e.Revision, &e.Key.Domain, &e.Key.Slug, &e.Warm, &e.Deleted)
 		return e, err
 	})
 }

@@ -3,9 +3,13 @@ package rpc
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"math"
 	"net/http"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"connectrpc.com/connect"
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,18 +18,23 @@ import (
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/pb"
+	"github.com/turnout-edge/turnout/origin/internal/shared"
 	"github.com/turnout-edge/turnout/origin/service"
 )
 
 const (
-	maxCallBytes = 64 << 10
+	// maxCallBytes has room for a batch of the longest keys.
+	maxCallBytes = 4 << 20
 	callTimeout  = 30 * time.Second
+	// keptBatchBytes holds the batches of about half a million links.
+	keptBatchBytes = 32 << 20
 )
 
 type server struct {
 	origin       *service.Service
 	authenticate func(http.Header) (service.Caller, bool)
 	calls        *prometheus.CounterVec
+	batches      shared.Reads[*pb.Packed]
 }
 
 // Register adds the procedures to a mux. authenticate finds the caller in a call's metadata.
@@ -34,8 +43,14 @@ func Register(mux *http.ServeMux, s *service.Service, authenticate func(http.Hea
 		prometheus.CounterOpts{Name: "turnout_origin_grpc_requests_total", Help: "Calls from POPs."},
 		[]string{"method", "result"})
 	srv := &server{origin: s, authenticate: authenticate, calls: calls}
+	srv.batches.Room = keptBatchBytes
 	mux.Handle(pb.GetLinkProcedure, unary(srv, pb.GetLinkProcedure, srv.getLink))
 	mux.Handle(pb.ChangesProcedure, unary(srv, pb.ChangesProcedure, srv.changes))
+	mux.Handle(pb.LoadProcedure, unary(srv, pb.LoadProcedure, srv.load, connect.WithCompressMinBytes(math.MaxInt32)))
+	mux.Handle(pb.ReadSecretsProcedure, unary(srv, pb.ReadSecretsProcedure, srv.readSecrets))
+	mux.Handle(pb.WriteSecretsProcedure, unary(srv, pb.WriteSecretsProcedure, srv.writeSecrets))
+	mux.Handle(pb.DeleteSecretsProcedure, unary(srv, pb.DeleteSecretsProcedure, srv.deleteSecrets))
+	mux.Handle(pb.TakeLeaseProcedure, unary(srv, pb.TakeLeaseProcedure, srv.takeLease))
 }
 
 func (s *server) getLink(
@@ -53,10 +68,36 @@ func (s *server) changes(ctx context.Context, caller service.Caller, call *conne
 	return pb.FromPage(page), err
 }
 
+// load reads and compresses a batch once for all POPs. They cut the same feed into the same batches.
+func (s *server) load(ctx context.Context, caller service.Caller, call *connect.Request[pb.Batch]) (*pb.Packed, error) {
+	if err := caller.RequirePOP(); err != nil {
+		return nil, err
+	}
+	request, err := proto.Marshal(call.Msg)
+	if err != nil {
+		return nil, err
+	}
+	name := sha256.Sum256(request)
+	return s.batches.Get(ctx, string(name[:]), func(ctx context.Context) (*pb.Packed, int, error) {
+		batch := call.Msg.Native()
+		snapshots, err := s.origin.Load(ctx, caller, batch.Keys)
+		if err != nil {
+			return nil, 0, err
+		}
+		packed, err := pb.Pack(snapshots)
+		// A small batch is cheap to read again.
+		if len(snapshots) < origin.MaxBatch/10 || snapshots[0].Epoch != batch.Epoch || snapshots[0].AsOf < batch.Since {
+			return packed, 0, err
+		}
+		return packed, len(packed.GetSnapshots()), err
+	})
+}
+
 func unary[In, Out any](
 	s *server,
 	procedure string,
 	answer func(context.Context, service.Caller, *connect.Request[In]) (*Out, error),
+	options ...connect.HandlerOption,
 ) http.Handler {
 	count := func(result string) { s.calls.WithLabelValues(procedure[len(pb.Service):], result).Inc() }
 	handle := func(ctx context.Context, call *connect.Request[In]) (*connect.Response[Out], error) {
@@ -81,5 +122,5 @@ func unary[In, Out any](
 		return nil, connect.NewError(connect.CodeUnavailable, refused)
 	}
 	return connect.NewUnaryHandler(procedure, handle,
-		connect.WithReadMaxBytes(maxCallBytes), connect.WithCompressMinBytes(16<<10))
+		connect.WithReadMaxBytes(maxCallBytes), connect.WithCompressMinBytes(16<<10), connect.WithHandlerOptions(options...))
 }

@@ -33,6 +33,8 @@ func (s *Service) Authenticate(secret string) (caller Caller, known bool) {
 		return Caller{Name: "token", Access: tokens.Write}, true
 	case sameSecret(secret, s.ReadToken):
 		return Caller{Name: "read-token", Access: tokens.Read}, true
+	case sameSecret(secret, s.POPToken):
+		return Caller{Name: "pop-token", Access: tokens.POP}, true
 	}
 	return Caller{}, false
 }
@@ -44,11 +46,15 @@ func sameSecret(a, b string) bool {
 	return subtle.ConstantTimeCompare(first[:], second[:]) == 1
 }
 
-// Require refuses a caller who has less than some access.
+// Require refuses a caller who lacks some access.
 func (c Caller) Require(access tokens.Access) error {
 	switch {
-	case c.Access >= access:
+	case c.Access.Includes(access):
 		return nil
+	case access.Includes(tokens.ServeFleet):
+		return api.Refusal(api.Forbidden, "only a pop token may do this")
+	case c.Access == tokens.POP:
+		return api.Refusal(api.Forbidden, "a pop token is for POPs alone; the API needs a read or write token")
 	case c.Access == tokens.Read:
 		return api.Refusal(api.Forbidden, "the read token cannot write")
 	}

@@ -12,11 +12,12 @@ import (
 // localWait is the most that a writer waits for the local POP. Its write is safe by then.
 const localWait = 10 * time.Second
 
-var localCaller = Caller{Name: "local", Access: tokens.Read}
+var localCaller = Caller{Name: "local", Access: tokens.POP}
 
 // Local is the origin, as a POP in the same process reads it. It is the protocol of
 // every POP without the network, and a write is answered only once this POP serves it.
 type Local struct {
+	POPSecrets
 	service   *Service
 	process   string
 	abilities origin.Abilities
@@ -34,10 +35,11 @@ type Local struct {
 // takes the old one's place, and apply --wait does not wait for one that is gone.
 func (s *Service) Local(process string) *Local {
 	s.local = &Local{
-		service:   s,
-		process:   process,
-		abilities: origin.AbilitiesOf(s.Compiler),
-		polled:    make(chan struct{}),
+		POPSecrets: s.Secrets(localCaller),
+		service:    s,
+		process:    process,
+		abilities:  origin.AbilitiesOf(s.Compiler),
+		polled:     make(chan struct{}),
 	}
 	return s.local
 }
@@ -53,6 +55,11 @@ func (l *Local) OnWrite(notify func()) {
 // GetLink implements origin.Source.
 func (l *Local) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, error) {
 	return l.service.Lookup(ctx, localCaller, key)
+}
+
+// Load implements origin.Loader.
+func (l *Local) Load(ctx context.Context, batch origin.Batch) ([]origin.Snapshot, error) {
+	return l.service.Load(ctx, localCaller, batch.Keys)
 }
 
 // Changes implements origin.Feed.

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/turnout-edge/turnout/origin"
@@ -16,32 +17,70 @@ import (
 // would tell its region's Redis that the other links do not exist.
 var errLimited = api.Refusal(api.Forbidden, "the token is limited to some domains; a POP needs one that is not")
 
-func (c Caller) requirePOP() error {
+// RequirePOP refuses a caller who may not follow every link.
+func (c Caller) RequirePOP() error {
 	if c.Scope != nil {
 		return errLimited
 	}
-	return c.Require(tokens.Read)
+	return c.Require(tokens.FollowLinks)
 }
 
 // Lookup returns what a key holds, for a POP.
 func (s *Service) Lookup(ctx context.Context, caller Caller, key origin.Key) (origin.Snapshot, error) {
-	if err := caller.requirePOP(); err != nil {
+	if err := caller.RequirePOP(); err != nil {
 		return origin.Snapshot{}, err
 	}
 	return s.Store.GetLink(ctx, key)
+}
+
+// A Load reads loadStep keys at a time, and stops once their links have loadBytes.
+const (
+	loadStep  = 100
+	loadBytes = 4 << 20
+)
+
+// Load is Lookup for the first of many keys: as many as make an answer of a fair size.
+func (s *Service) Load(ctx context.Context, caller Caller, keys []origin.Key) ([]origin.Snapshot, error) {
+	if err := caller.RequirePOP(); err != nil {
+		return nil, err
+	}
+	select {
+	case s.loads <- struct{}{}:
+		defer func() { <-s.loads }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	var snapshots []origin.Snapshot
+	err := s.Store.Read(ctx, func(view store.Reader) error {
+		size := 0
+		for step := range slices.Chunk(keys[:min(len(keys), origin.MaxBatch)], loadStep) {
+			found, err := view.Snapshots(ctx, step)
+			if err != nil || size > loadBytes {
+				return err
+			}
+			for _, key := range step {
+				snapshots = append(snapshots, found[key])
+				for _, link := range found[key].Links {
+					size += len(link.Spec)
+				}
+			}
+		}
+		return nil
+	})
+	return snapshots, err
 }
 
 // Poll records how far a POP has come and what it understands, and returns the changes since.
 func (s *Service) Poll(
 	ctx context.Context, caller Caller, poll origin.Poll, abilities origin.Abilities,
 ) (origin.Page, error) {
-	if err := caller.requirePOP(); err != nil {
+	if err := caller.RequirePOP(); err != nil {
 		return origin.Page{}, err
 	}
 	if err := s.Store.Report(ctx, poll, abilities.String()); err != nil && ctx.Err() == nil {
 		s.Log.Warn("a POP's cursor could not be recorded", "error", err) // it still gets its changes
 	}
-	if poll.Leaving {
+	if poll.Leaving || poll.ReportOnly {
 		return origin.Page{}, nil
 	}
 	return s.Store.Changes(ctx, poll)

@@ -26,6 +26,8 @@ const (
 
 	// concurrentBackups leaves connections for the POPs: a backup holds one for as long as its reader takes.
 	concurrentBackups = 2
+	// concurrentLoads leaves time and connections for writes, however many POPs start at once.
+	concurrentLoads = 2
 )
 
 // DefaultHistory is how long replaced versions are kept, unless Options say otherwise.
@@ -40,8 +42,8 @@ type Options struct {
 	L2TTL   time.Duration
 	// History is how long revisions, and the versions that they replaced, are kept.
 	History time.Duration
-	// Token may do anything, and ReadToken may only read. Either may be "".
-	Token, ReadToken string
+	// Token may read and write, ReadToken may only read, and POPToken is for POPs. Any may be "".
+	Token, ReadToken, POPToken string
 	// Tokens, unless nil, has more tokens.
 	Tokens  *tokens.File
 	Log     *slog.Logger
@@ -51,13 +53,13 @@ type Options struct {
 // Service is an origin. Close it after use.
 type Service struct {
 	Options
-	purges        *rate.Limiter
-	redisFailures prometheus.Counter
-	failureLog    rate.Sometimes
-	backups       chan struct{}
-	turn          turn
-	regions       []*region
-	local         *Local // nil unless a POP is in this process
+	purges         *rate.Limiter
+	redisFailures  prometheus.Counter
+	failureLog     rate.Sometimes
+	backups, loads chan struct{}
+	turn           turn
+	regions        []*region
+	local          *Local // nil unless a POP is in this process
 
 	// life is the context of background work, which outlasts the request that began it.
 	life            context.Context
@@ -72,6 +74,7 @@ func New(options Options) *Service {
 		purges:     rate.NewLimiter(purgesPerSecond, purgeBurst),
 		failureLog: rate.Sometimes{Interval: 10 * time.Second},
 		backups:    make(chan struct{}, concurrentBackups),
+		loads:      make(chan struct{}, concurrentLoads),
 	}
 	s.redisFailures = promauto.With(s.Metrics).NewCounter(prometheus.CounterOpts{
 		Name: "turnout_origin_redis_failures_total", Help: "Writes that did not reach a region's Redis.",

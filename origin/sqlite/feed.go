@@ -40,12 +40,12 @@ func (t *transaction) Overflow(ctx context.Context, cursor int64, limit int) (in
 }
 
 func selectEntries(condition string) string {
-	return "SELECT revision, domain, key, warm FROM turnout_changes WHERE " + condition +
+	return "SELECT revision, domain, key, warm, deleted_at IS NOT NULL FROM turnout_changes WHERE " + condition +
 		" ORDER BY revision, domain, key LIMIT ?"
 }
 
 func scanEntry(r row) (e store.FeedEntry, err error) {
-	err = r.Scan(&e.Revision, &e.Key.Domain, &e.Key.Slug, &e.Warm)
+	err = r.Scan(&e.Revision, &e.Key.Domain, &e.Key.Slug, &e.Warm, &e.Deleted)
 	return e, err
 }
 

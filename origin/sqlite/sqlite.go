@@ -1,7 +1,7 @@
 // Package sqlite stores an origin's links in a file. Several processes of one machine can share it.
 //
 // Beside the file PATH are SQLite's own PATH-wal and PATH-shm, the list of serve
-// processes in PATH-pops, and PATH-lock.
+// processes in PATH-pops, the secrets of POPs in PATH-keys, and PATH-lock.
 package sqlite
 
 import (
@@ -41,6 +41,7 @@ type Store struct {
 	writer, readers *sql.DB
 	// processes is a database of its own, so that a poll need not wait for a long write.
 	processes *sql.DB
+	secrets   *sql.DB
 	lookup    *sql.Stmt
 	files     openFiles
 	opened    []io.Closer
@@ -132,6 +133,9 @@ func (s *Store) connect(ctx context.Context, path string) (err error) {
 	s.opened = append(s.opened, s.lookup)
 	if err := s.openProcesses(ctx, path+"-pops"); err != nil {
 		return fmt.Errorf("%s-pops, which may be deleted while no server runs: %w", path, err)
+	}
+	if err := s.openSecrets(ctx, path+"-keys"); err != nil {
+		return fmt.Errorf("%s-keys: %w", path, err)
 	}
 	return nil
 }

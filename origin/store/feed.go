@@ -7,7 +7,11 @@ import (
 	"log/slog"
 
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/internal/shared"
 )
+
+// keptChanges is how much of the feed is kept for other POPs. It takes about 25 MB.
+const keptChanges = 32 * PageSize
 
 // Head is where a database stands.
 type Head struct {
@@ -24,6 +28,7 @@ type FeedEntry struct {
 	Revision int64
 	Key      origin.Key
 	Warm     bool `json:"-"`
+	Deleted  bool `json:"-"`
 }
 
 // FeedTables is what a Feed needs of a database.
@@ -58,12 +63,12 @@ type Feed struct {
 
 	tables FeedTables
 	log    *slog.Logger
-	pages  sharedPages
+	pages  shared.Reads[origin.Page]
 }
 
 // NewFeed returns the feed of some tables.
 func NewFeed(tables FeedTables, log *slog.Logger) *Feed {
-	return &Feed{MaxReplay: MaxReplay, tables: tables, log: log}
+	return &Feed{MaxReplay: MaxReplay, tables: tables, log: log, pages: shared.Reads[origin.Page]{Room: keptChanges}}
 }
 
 // Changes implements origin.Feed.
@@ -85,12 +90,15 @@ func (f *Feed) Changes(ctx context.Context, poll origin.Poll) (origin.Page, erro
 	// h was read after the poll arrived. Only polls that found the same head share a
 	// page, so none gets one from before that head.
 	name := fmt.Sprintf("%v %q %d %q", h, poll.Epoch, poll.Cursor, poll.Next)
-	return f.pages.get(ctx, name, func(ctx context.Context) (page origin.Page, err error) {
+	return f.pages.Get(ctx, name, func(ctx context.Context) (page origin.Page, size int, err error) {
 		err = f.tables.View(ctx, func(view FeedView) error {
 			page, err = f.readPage(ctx, view, poll)
 			return err
 		})
-		return page, err
+		if page.Next != "" { // only full pages are worth their room
+			size = len(page.Changes)
+		}
+		return page, size, err
 	})
 }
 
@@ -109,7 +117,7 @@ func (f *Feed) readPage(ctx context.Context, view FeedView, poll origin.Poll) (o
 		return page, err
 	}
 	for _, entry := range entries {
-		page.Changes = append(page.Changes, origin.Change{Key: entry.Key, Revision: entry.Revision})
+		page.Changes = append(page.Changes, origin.Change{Key: entry.Key, Revision: entry.Revision, Deleted: entry.Deleted})
 		if entry.Warm && !fresh {
 			page.Warm = append(page.Warm, entry.Key)
 		}

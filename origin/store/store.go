@@ -51,6 +51,8 @@ var (
 type Store interface {
 	origin.Source
 	origin.Feed
+	// Secrets are kept apart from links: they have no revisions, and are in no backup.
+	origin.Secrets
 
 	// Head returns the newest revision, or 0 before the first write.
 	Head(ctx context.Context) (int64, error)

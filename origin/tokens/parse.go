@@ -18,7 +18,7 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 )
 
-const form = "write NAME: {token: SECRET, access: read or write}"
+const form = "write NAME: {token: SECRET, access: read, write or pop}"
 
 var (
 	yamlLine = regexp.MustCompile(`(?:line |\bL)(\d+)`)
@@ -137,7 +137,7 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 				token.secret = strings.TrimSpace(value.Value)
 			}
 		case "access":
-			token.Access = map[string]Access{"read": Read, "write": Write}[strings.ToLower(value.Value)]
+			token.Access = map[string]Access{"read": Read, "write": Write, "pop": POP}[strings.ToLower(value.Value)]
 		case "domains":
 			if token.Scope, err = parseDomains(value); err != nil {
 				return nil, err
@@ -151,7 +151,10 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 		return nil, faultAt(name, "it needs a token, which is one line of text")
 	}
 	if token.Access == 0 {
-		return nil, faultAt(name, "it needs access: read or access: write")
+		return nil, faultAt(name, "it needs access: read, write or pop")
+	}
+	if token.Access == POP && token.Scope != nil {
+		return nil, faultAt(name, "a POP serves every domain, so access: pop takes no domains")
 	}
 	return token, nil
 }

@@ -19,14 +19,28 @@ var ErrShort = fmt.Errorf("a secret has at least %d characters; make one with: o
 // IsShort reports whether a secret has fewer than minSecret characters.
 func IsShort(secret string) bool { return utf8.RuneCountInString(secret) < minSecret }
 
-// Access is what a token may do. A higher one includes the lower.
+// Access is what a token may do. It is a set of rights.
 type Access int
 
-// The levels of access.
+// The rights.
 const (
-	Read Access = iota + 1
-	Write
+	// FollowLinks is to read links by the POPs' protocol.
+	FollowLinks Access = 1 << iota
+	// ServeFleet is to use what only POPs may, such as the keys of certificates.
+	ServeFleet
+	readAPI
+	writeAPI
 )
+
+// The kinds of token.
+const (
+	POP   = FollowLinks | ServeFleet
+	Read  = FollowLinks | readAPI
+	Write = Read | writeAPI
+)
+
+// Includes reports whether a has every right of other.
+func (a Access) Includes(other Access) bool { return a&other == other }
 
 // Token is who is calling, and what they may do.
 type Token struct {
@@ -48,7 +62,7 @@ func (t *Token) within(limit *Token) *Token {
 		return nil
 	}
 	both := *t
-	both.Access = min(t.Access, limit.Access)
+	both.Access = t.Access & limit.Access
 	if t.Scope == nil {
 		both.Scope = limit.Scope
 		return &both

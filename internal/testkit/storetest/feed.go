@@ -65,7 +65,7 @@ func feed(t *testing.T, db Database) {
 	Apply(t, s, store.Edit{Before: hosted})
 	prune(t, s)
 	page = Follow(t, s, epoch, 1)
-	equal(t, "a recent deletion", page.Changes, []origin.Change{{Key: key, Revision: 2}})
+	equal(t, "a recent deletion", page.Changes, []origin.Change{{Key: key, Revision: 2, Deleted: true}})
 	if !page.HasDomains || len(page.Domains) > 0 {
 		t.Errorf("deleting a domain's last link gave %+v", page)
 	}

@@ -45,6 +45,8 @@ func Run(t *testing.T, empty func(*testing.T) Database) {
 		{"a revision may come in batches", batches},
 		{"marks are kept apart from links and history", marks},
 		{"answers are remembered for a time", answers},
+		{"secrets are files in folders", secrets},
+		{"a lease has one holder until it ends", leases},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, empty(t)) })
 	}

@@ -22,6 +22,12 @@ var (
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 )
 
+// Compress returns data as zstd, in a slice that has no spare room.
+func Compress(data []byte) []byte { return bytes.Clone(compressor.EncodeAll(data, nil)) }
+
+// Decompress undoes Compress.
+func Decompress(data []byte) ([]byte, error) { return decompressor.DecodeAll(data, nil) }
+
 // List is a list that is read in order, a batch at a time. Its last batch is not compressed,
 // so a short list costs nothing extra. T must suit encoding/gob. The zero value is empty.
 type List[T any] struct {
@@ -96,11 +102,11 @@ func pack[T any](batch []T) []byte {
 	if err := gob.NewEncoder(&encoded).Encode(batch); err != nil {
 		panic(err) // T does not suit gob
 	}
-	return bytes.Clone(compressor.EncodeAll(encoded.Bytes(), nil)) // the copy has no spare room
+	return Compress(encoded.Bytes())
 }
 
 func unpack[T any](data []byte) (batch []T) {
-	encoded, err := decompressor.DecodeAll(data, nil)
+	encoded, err := Decompress(data)
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&batch)
 	}

@@ -3,13 +3,26 @@ package pb
 
 //go:generate protoc --go_out=. --go_opt=paths=source_relative origin.proto
 
-import "github.com/turnout-edge/turnout/origin"
+import (
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/internal/packed"
+)
 
 // The procedures of the service.
 const (
 	Service          = "/turnout.v1.Origin/"
 	GetLinkProcedure = Service + "GetLink"
 	ChangesProcedure = Service + "Changes"
+	LoadProcedure    = Service + "Load"
+
+	ReadSecretsProcedure   = Service + "ReadSecrets"
+	WriteSecretsProcedure  = Service + "WriteSecrets"
+	DeleteSecretsProcedure = Service + "DeleteSecrets"
+	TakeLeaseProcedure     = Service + "TakeLease"
 )
 
 // AbilitiesHeader is the metadata of a Changes call that holds the text of origin.Abilities.
@@ -36,18 +49,22 @@ func (s *Snapshot) Native() origin.Snapshot {
 
 // FromPoll converts to the wire's type.
 func FromPoll(p origin.Poll) *Poll {
-	return &Poll{Process: p.Process, Pop: p.POP, Epoch: p.Epoch, Cursor: p.Cursor, Next: p.Next, Leaving: p.Leaving}
+	return &Poll{
+		Process: p.Process, Pop: p.POP, Epoch: p.Epoch, Cursor: p.Cursor, Next: p.Next,
+		Leaving: p.Leaving, ReportOnly: p.ReportOnly,
+	}
 }
 
 // Native converts from the wire's type.
 func (p *Poll) Native() origin.Poll {
 	return origin.Poll{
-		Process: p.GetProcess(),
-		POP:     p.GetPop(),
-		Epoch:   p.GetEpoch(),
-		Cursor:  p.GetCursor(),
-		Next:    p.GetNext(),
-		Leaving: p.GetLeaving(),
+		Process:    p.GetProcess(),
+		POP:        p.GetPop(),
+		Epoch:      p.GetEpoch(),
+		Cursor:     p.GetCursor(),
+		Next:       p.GetNext(),
+		Leaving:    p.GetLeaving(),
+		ReportOnly: p.GetReportOnly(),
 	}
 }
 
@@ -62,8 +79,9 @@ func FromPage(p origin.Page) *Page {
 		Domains:    p.Domains,
 		HasDomains: p.HasDomains,
 		Warm:       each(p.Warm, FromKey),
-		Changes: each(p.Changes,
-			func(c origin.Change) *Change { return &Change{Key: FromKey(c.Key), Revision: c.Revision} }),
+		Changes: each(p.Changes, func(c origin.Change) *Change {
+			return &Change{Key: FromKey(c.Key), Revision: c.Revision, Deleted: c.Deleted}
+		}),
 	}
 }
 
@@ -73,9 +91,57 @@ func (p *Page) Native() origin.Page {
 		Epoch: p.GetEpoch(), Head: p.GetHead(), Next: p.GetNext(), Base: p.GetBase(), Whole: p.GetWhole(),
 		Domains: p.GetDomains(), HasDomains: p.GetHasDomains(), Warm: each(p.GetWarm(), (*Key).Native),
 		Changes: each(p.GetChanges(), func(c *Change) origin.Change {
-			return origin.Change{Key: c.GetKey().Native(), Revision: c.GetRevision()}
+			return origin.Change{Key: c.GetKey().Native(), Revision: c.GetRevision(), Deleted: c.GetDeleted()}
 		}),
 	}
+}
+
+// FromBatch converts to the wire's type.
+func FromBatch(b origin.Batch) *Batch {
+	return &Batch{Keys: each(b.Keys, FromKey), Epoch: b.Epoch, Since: b.Since}
+}
+
+// Native converts from the wire's type.
+func (b *Batch) Native() origin.Batch {
+	return origin.Batch{Keys: each(b.GetKeys(), (*Key).Native), Epoch: b.GetEpoch(), Since: b.GetSince()}
+}
+
+// Pack converts to the wire's type.
+func Pack(snapshots []origin.Snapshot) (*Packed, error) {
+	data, err := proto.Marshal(&Snapshots{Snapshots: each(snapshots, FromSnapshot)})
+	return &Packed{Snapshots: packed.Compress(data)}, err
+}
+
+// Unpack converts from the wire's type.
+func (p *Packed) Unpack() ([]origin.Snapshot, error) {
+	data, err := packed.Decompress(p.GetSnapshots())
+	if err != nil {
+		return nil, err
+	}
+	var all Snapshots
+	err = proto.Unmarshal(data, &all)
+	return each(all.GetSnapshots(), (*Snapshot).Native), err
+}
+
+// FromSecrets converts to the wire's type.
+func FromSecrets(secrets []origin.Secret, replace bool) *Secrets {
+	convert := func(s origin.Secret) *Secret { return &Secret{Path: s.Path, Value: s.Value} }
+	return &Secrets{Secrets: each(secrets, convert), Replace: replace}
+}
+
+// Native converts from the wire's type.
+func (s *Secrets) Native() []origin.Secret {
+	return each(s.GetSecrets(), func(s *Secret) origin.Secret { return origin.Secret{Path: s.GetPath(), Value: s.GetValue()} })
+}
+
+// FromLease converts to the wire's type.
+func FromLease(l origin.Lease) *Lease {
+	return &Lease{Name: l.Name, Holder: l.Holder, LengthMs: l.Length.Milliseconds()}
+}
+
+// Native converts from the wire's type.
+func (l *Lease) Native() origin.Lease {
+	return origin.Lease{Name: l.GetName(), Holder: l.GetHolder(), Length: time.Duration(l.GetLengthMs()) * time.Millisecond}
 }
 
 func each[From, To any](items []From, convert func(From) To) (converted []To) {

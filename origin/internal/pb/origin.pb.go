@@ -196,6 +196,7 @@ type Poll struct {
 	Cursor        int64                  `protobuf:"varint,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	Next          string                 `protobuf:"bytes,5,opt,name=next,proto3" json:"next,omitempty"`
 	Leaving       bool                   `protobuf:"varint,6,opt,name=leaving,proto3" json:"leaving,omitempty"`
+	ReportOnly    bool                   `protobuf:"varint,7,opt,name=report_only,json=reportOnly,proto3" json:"report_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -268,6 +269,13 @@ func (x *Poll) GetNext() string {
 func (x *Poll) GetLeaving() bool {
 	if x != nil {
 		return x.Leaving
+	}
+	return false
+}
+
+func (x *Poll) GetReportOnly() bool {
+	if x != nil {
+		return x.ReportOnly
 	}
 	return false
 }
@@ -384,6 +392,7 @@ type Change struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Key           *Key                   `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	Revision      int64                  `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	Deleted       bool                   `protobuf:"varint,3,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -432,6 +441,458 @@ func (x *Change) GetRevision() int64 {
 	return 0
 }
 
+func (x *Change) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+type Batch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keys          []*Key                 `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
+	Epoch         string                 `protobuf:"bytes,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Since         int64                  `protobuf:"varint,3,opt,name=since,proto3" json:"since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Batch) Reset() {
+	*x = Batch{}
+	mi := &file_origin_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Batch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Batch) ProtoMessage() {}
+
+func (x *Batch) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Batch.ProtoReflect.Descriptor instead.
+func (*Batch) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Batch) GetKeys() []*Key {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *Batch) GetEpoch() string {
+	if x != nil {
+		return x.Epoch
+	}
+	return ""
+}
+
+func (x *Batch) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+// Packed is Snapshots, compressed with zstd once for all the POPs that ask for them.
+type Packed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Snapshots     []byte                 `protobuf:"bytes,1,opt,name=snapshots,proto3" json:"snapshots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Packed) Reset() {
+	*x = Packed{}
+	mi := &file_origin_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Packed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Packed) ProtoMessage() {}
+
+func (x *Packed) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Packed.ProtoReflect.Descriptor instead.
+func (*Packed) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Packed) GetSnapshots() []byte {
+	if x != nil {
+		return x.Snapshots
+	}
+	return nil
+}
+
+type Snapshots struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Snapshots     []*Snapshot            `protobuf:"bytes,1,rep,name=snapshots,proto3" json:"snapshots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Snapshots) Reset() {
+	*x = Snapshots{}
+	mi := &file_origin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Snapshots) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Snapshots) ProtoMessage() {}
+
+func (x *Snapshots) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Snapshots.ProtoReflect.Descriptor instead.
+func (*Snapshots) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Snapshots) GetSnapshots() []*Snapshot {
+	if x != nil {
+		return x.Snapshots
+	}
+	return nil
+}
+
+type SecretPath struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Values        bool                   `protobuf:"varint,2,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SecretPath) Reset() {
+	*x = SecretPath{}
+	mi := &file_origin_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SecretPath) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SecretPath) ProtoMessage() {}
+
+func (x *SecretPath) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SecretPath.ProtoReflect.Descriptor instead.
+func (*SecretPath) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *SecretPath) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *SecretPath) GetValues() bool {
+	if x != nil {
+		return x.Values
+	}
+	return false
+}
+
+type Secret struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Value         []byte                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Secret) Reset() {
+	*x = Secret{}
+	mi := &file_origin_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Secret) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Secret) ProtoMessage() {}
+
+func (x *Secret) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Secret.ProtoReflect.Descriptor instead.
+func (*Secret) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Secret) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Secret) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+type Secrets struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Secrets       []*Secret              `protobuf:"bytes,1,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Replace       bool                   `protobuf:"varint,2,opt,name=replace,proto3" json:"replace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Secrets) Reset() {
+	*x = Secrets{}
+	mi := &file_origin_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Secrets) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Secrets) ProtoMessage() {}
+
+func (x *Secrets) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Secrets.ProtoReflect.Descriptor instead.
+func (*Secrets) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Secrets) GetSecrets() []*Secret {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+func (x *Secrets) GetReplace() bool {
+	if x != nil {
+		return x.Replace
+	}
+	return false
+}
+
+type Lease struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Holder        string                 `protobuf:"bytes,2,opt,name=holder,proto3" json:"holder,omitempty"`
+	LengthMs      int64                  `protobuf:"varint,3,opt,name=length_ms,json=lengthMs,proto3" json:"length_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lease) Reset() {
+	*x = Lease{}
+	mi := &file_origin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lease) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lease) ProtoMessage() {}
+
+func (x *Lease) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lease.ProtoReflect.Descriptor instead.
+func (*Lease) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Lease) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Lease) GetHolder() string {
+	if x != nil {
+		return x.Holder
+	}
+	return ""
+}
+
+func (x *Lease) GetLengthMs() int64 {
+	if x != nil {
+		return x.LengthMs
+	}
+	return 0
+}
+
+type Taken struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Taken         bool                   `protobuf:"varint,1,opt,name=taken,proto3" json:"taken,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Taken) Reset() {
+	*x = Taken{}
+	mi := &file_origin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Taken) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Taken) ProtoMessage() {}
+
+func (x *Taken) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Taken.ProtoReflect.Descriptor instead.
+func (*Taken) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Taken) GetTaken() bool {
+	if x != nil {
+		return x.Taken
+	}
+	return false
+}
+
+type Done struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Done) Reset() {
+	*x = Done{}
+	mi := &file_origin_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Done) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Done) ProtoMessage() {}
+
+func (x *Done) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Done.ProtoReflect.Descriptor instead.
+func (*Done) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{14}
+}
+
 // Cached is a record in Redis.
 type Cached struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -445,7 +906,7 @@ type Cached struct {
 
 func (x *Cached) Reset() {
 	*x = Cached{}
-	mi := &file_origin_proto_msgTypes[6]
+	mi := &file_origin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -457,7 +918,7 @@ func (x *Cached) String() string {
 func (*Cached) ProtoMessage() {}
 
 func (x *Cached) ProtoReflect() protoreflect.Message {
-	mi := &file_origin_proto_msgTypes[6]
+	mi := &file_origin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -470,7 +931,7 @@ func (x *Cached) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cached.ProtoReflect.Descriptor instead.
 func (*Cached) Descriptor() ([]byte, []int) {
-	return file_origin_proto_rawDescGZIP(), []int{6}
+	return file_origin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Cached) GetSnapshot() *Snapshot {
@@ -509,14 +970,16 @@ const file_origin_proto_rawDesc = "" +
 	"\x05links\x18\x03 \x03(\v2\x12.turnout.v1.StoredR\x05links\"0\n" +
 	"\x06Stored\x12\x12\n" +
 	"\x04slug\x18\x01 \x01(\tR\x04slug\x12\x12\n" +
-	"\x04spec\x18\x02 \x01(\fR\x04spec\"\x8e\x01\n" +
+	"\x04spec\x18\x02 \x01(\fR\x04spec\"\xaf\x01\n" +
 	"\x04Poll\x12\x18\n" +
 	"\aprocess\x18\x01 \x01(\tR\aprocess\x12\x10\n" +
 	"\x03pop\x18\x02 \x01(\tR\x03pop\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\tR\x05epoch\x12\x16\n" +
 	"\x06cursor\x18\x04 \x01(\x03R\x06cursor\x12\x12\n" +
 	"\x04next\x18\x05 \x01(\tR\x04next\x12\x18\n" +
-	"\aleaving\x18\x06 \x01(\bR\aleaving\"\xfc\x01\n" +
+	"\aleaving\x18\x06 \x01(\bR\aleaving\x12\x1f\n" +
+	"\vreport_only\x18\a \x01(\bR\n" +
+	"reportOnly\"\xfc\x01\n" +
 	"\x04Page\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12\x12\n" +
 	"\x04head\x18\x02 \x01(\x03R\x04head\x12,\n" +
@@ -527,17 +990,48 @@ const file_origin_proto_rawDesc = "" +
 	"\adomains\x18\a \x03(\tR\adomains\x12\x1f\n" +
 	"\vhas_domains\x18\b \x01(\bR\n" +
 	"hasDomains\x12#\n" +
-	"\x04warm\x18\t \x03(\v2\x0f.turnout.v1.KeyR\x04warm\"G\n" +
+	"\x04warm\x18\t \x03(\v2\x0f.turnout.v1.KeyR\x04warm\"a\n" +
 	"\x06Change\x12!\n" +
 	"\x03key\x18\x01 \x01(\v2\x0f.turnout.v1.KeyR\x03key\x12\x1a\n" +
-	"\brevision\x18\x02 \x01(\x03R\brevision\"}\n" +
+	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x18\n" +
+	"\adeleted\x18\x03 \x01(\bR\adeleted\"X\n" +
+	"\x05Batch\x12#\n" +
+	"\x04keys\x18\x01 \x03(\v2\x0f.turnout.v1.KeyR\x04keys\x12\x14\n" +
+	"\x05epoch\x18\x02 \x01(\tR\x05epoch\x12\x14\n" +
+	"\x05since\x18\x03 \x01(\x03R\x05since\"&\n" +
+	"\x06Packed\x12\x1c\n" +
+	"\tsnapshots\x18\x01 \x01(\fR\tsnapshots\"?\n" +
+	"\tSnapshots\x122\n" +
+	"\tsnapshots\x18\x01 \x03(\v2\x14.turnout.v1.SnapshotR\tsnapshots\"8\n" +
+	"\n" +
+	"SecretPath\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
+	"\x06values\x18\x02 \x01(\bR\x06values\"2\n" +
+	"\x06Secret\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"Q\n" +
+	"\aSecrets\x12,\n" +
+	"\asecrets\x18\x01 \x03(\v2\x12.turnout.v1.SecretR\asecrets\x12\x18\n" +
+	"\areplace\x18\x02 \x01(\bR\areplace\"P\n" +
+	"\x05Lease\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06holder\x18\x02 \x01(\tR\x06holder\x12\x1b\n" +
+	"\tlength_ms\x18\x03 \x01(\x03R\blengthMs\"\x1d\n" +
+	"\x05Taken\x12\x14\n" +
+	"\x05taken\x18\x01 \x01(\bR\x05taken\"\x06\n" +
+	"\x04Done\"}\n" +
 	"\x06Cached\x120\n" +
 	"\bsnapshot\x18\x01 \x01(\v2\x14.turnout.v1.SnapshotR\bsnapshot\x12&\n" +
 	"\x0fexpires_unix_ms\x18\x02 \x01(\x03R\rexpiresUnixMs\x12\x19\n" +
-	"\bdelta_us\x18\x03 \x01(\x03R\adeltaUs2i\n" +
+	"\bdelta_us\x18\x03 \x01(\x03R\adeltaUs2\xf9\x02\n" +
 	"\x06Origin\x120\n" +
 	"\aGetLink\x12\x0f.turnout.v1.Key\x1a\x14.turnout.v1.Snapshot\x12-\n" +
-	"\aChanges\x12\x10.turnout.v1.Poll\x1a\x10.turnout.v1.PageB4Z2github.com/turnout-edge/turnout/origin/internal/pbb\x06proto3"
+	"\aChanges\x12\x10.turnout.v1.Poll\x1a\x10.turnout.v1.Page\x12-\n" +
+	"\x04Load\x12\x11.turnout.v1.Batch\x1a\x12.turnout.v1.Packed\x12:\n" +
+	"\vReadSecrets\x12\x16.turnout.v1.SecretPath\x1a\x13.turnout.v1.Secrets\x125\n" +
+	"\fWriteSecrets\x12\x13.turnout.v1.Secrets\x1a\x10.turnout.v1.Done\x129\n" +
+	"\rDeleteSecrets\x12\x16.turnout.v1.SecretPath\x1a\x10.turnout.v1.Done\x121\n" +
+	"\tTakeLease\x12\x11.turnout.v1.Lease\x1a\x11.turnout.v1.TakenB4Z2github.com/turnout-edge/turnout/origin/internal/pbb\x06proto3"
 
 var (
 	file_origin_proto_rawDescOnce sync.Once
@@ -551,31 +1045,53 @@ func file_origin_proto_rawDescGZIP() []byte {
 	return file_origin_proto_rawDescData
 }
 
-var file_origin_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_origin_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_origin_proto_goTypes = []any{
-	(*Key)(nil),      // 0: turnout.v1.Key
-	(*Snapshot)(nil), // 1: turnout.v1.Snapshot
-	(*Stored)(nil),   // 2: turnout.v1.Stored
-	(*Poll)(nil),     // 3: turnout.v1.Poll
-	(*Page)(nil),     // 4: turnout.v1.Page
-	(*Change)(nil),   // 5: turnout.v1.Change
-	(*Cached)(nil),   // 6: turnout.v1.Cached
+	(*Key)(nil),        // 0: turnout.v1.Key
+	(*Snapshot)(nil),   // 1: turnout.v1.Snapshot
+	(*Stored)(nil),     // 2: turnout.v1.Stored
+	(*Poll)(nil),       // 3: turnout.v1.Poll
+	(*Page)(nil),       // 4: turnout.v1.Page
+	(*Change)(nil),     // 5: turnout.v1.Change
+	(*Batch)(nil),      // 6: turnout.v1.Batch
+	(*Packed)(nil),     // 7: turnout.v1.Packed
+	(*Snapshots)(nil),  // 8: turnout.v1.Snapshots
+	(*SecretPath)(nil), // 9: turnout.v1.SecretPath
+	(*Secret)(nil),     // 10: turnout.v1.Secret
+	(*Secrets)(nil),    // 11: turnout.v1.Secrets
+	(*Lease)(nil),      // 12: turnout.v1.Lease
+	(*Taken)(nil),      // 13: turnout.v1.Taken
+	(*Done)(nil),       // 14: turnout.v1.Done
+	(*Cached)(nil),     // 15: turnout.v1.Cached
 }
 var file_origin_proto_depIdxs = []int32{
-	2, // 0: turnout.v1.Snapshot.links:type_name -> turnout.v1.Stored
-	5, // 1: turnout.v1.Page.changes:type_name -> turnout.v1.Change
-	0, // 2: turnout.v1.Page.warm:type_name -> turnout.v1.Key
-	0, // 3: turnout.v1.Change.key:type_name -> turnout.v1.Key
-	1, // 4: turnout.v1.Cached.snapshot:type_name -> turnout.v1.Snapshot
-	0, // 5: turnout.v1.Origin.GetLink:input_type -> turnout.v1.Key
-	3, // 6: turnout.v1.Origin.Changes:input_type -> turnout.v1.Poll
-	1, // 7: turnout.v1.Origin.GetLink:output_type -> turnout.v1.Snapshot
-	4, // 8: turnout.v1.Origin.Changes:output_type -> turnout.v1.Page
-	7, // [7:9] is the sub-list for method output_type
-	5, // [5:7] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2,  // 0: turnout.v1.Snapshot.links:type_name -> turnout.v1.Stored
+	5,  // 1: turnout.v1.Page.changes:type_name -> turnout.v1.Change
+	0,  // 2: turnout.v1.Page.warm:type_name -> turnout.v1.Key
+	0,  // 3: turnout.v1.Change.key:type_name -> turnout.v1.Key
+	0,  // 4: turnout.v1.Batch.keys:type_name -> turnout.v1.Key
+	1,  // 5: turnout.v1.Snapshots.snapshots:type_name -> turnout.v1.Snapshot
+	10, // 6: turnout.v1.Secrets.secrets:type_name -> turnout.v1.Secret
+	1,  // 7: turnout.v1.Cached.snapshot:type_name -> turnout.v1.Snapshot
+	0,  // 8: turnout.v1.Origin.GetLink:input_type -> turnout.v1.Key
+	3,  // 9: turnout.v1.Origin.Changes:input_type -> turnout.v1.Poll
+	6,  // 10: turnout.v1.Origin.Load:input_type -> turnout.v1.Batch
+	9,  // 11: turnout.v1.Origin.ReadSecrets:input_type -> turnout.v1.SecretPath
+	11, // 12: turnout.v1.Origin.WriteSecrets:input_type -> turnout.v1.Secrets
+	9,  // 13: turnout.v1.Origin.DeleteSecrets:input_type -> turnout.v1.SecretPath
+	12, // 14: turnout.v1.Origin.TakeLease:input_type -> turnout.v1.Lease
+	1,  // 15: turnout.v1.Origin.GetLink:output_type -> turnout.v1.Snapshot
+	4,  // 16: turnout.v1.Origin.Changes:output_type -> turnout.v1.Page
+	7,  // 17: turnout.v1.Origin.Load:output_type -> turnout.v1.Packed
+	11, // 18: turnout.v1.Origin.ReadSecrets:output_type -> turnout.v1.Secrets
+	14, // 19: turnout.v1.Origin.WriteSecrets:output_type -> turnout.v1.Done
+	14, // 20: turnout.v1.Origin.DeleteSecrets:output_type -> turnout.v1.Done
+	13, // 21: turnout.v1.Origin.TakeLease:output_type -> turnout.v1.Taken
+	15, // [15:22] is the sub-list for method output_type
+	8,  // [8:15] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_origin_proto_init() }
@@ -589,7 +1105,7 @@ func file_origin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_origin_proto_rawDesc), len(file_origin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
