@@ -8,6 +8,8 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,7 +35,7 @@ func (a *app) offerAPI(command *cobra.Command, options *runtime.Options) {
 	own.StringVar(&f.key, "api-tls-key", "", "the PEM `FILE` of its key")
 	f.accessFlags(own)
 	command.Flags().AddFlagSet(own)
-	secretSettings(command, "db", "read-token")
+	secretSettings(command, "db", "read-token", "pop-token")
 	command.Example += "\n  turnout serve --https :443 --listen :80 --api 127.0.0.1:8090 --token-file token"
 
 	command.PreRunE = func(command *cobra.Command, paths []string) error {
@@ -108,7 +110,7 @@ func (f *originFlags) startLocal(ctx context.Context, host *runtime.Host) (origi
 	logAPI(host, opened.listener, opened.tls)
 	host.OnReadiness(opened.service.Degraded)
 	running, stop := context.WithCancel(ctx)
-	local := &localOrigin{opened.service.Local(processName(opened.listener)), opened, stop, make(chan error, 1)}
+	local := &localOrigin{opened.service.Local(processName(host, opened.listener)), opened, stop, make(chan error, 1)}
 	go func() {
 		err := opened.serve(running)
 		if running.Err() == nil {
@@ -135,8 +137,16 @@ func logAPI(host *runtime.Host, listener net.Listener, config *tls.Config) {
 }
 
 // processName is the same after a restart, and differs between servers that run at once.
-func processName(listener net.Listener) string {
+func processName(host *runtime.Host, listener net.Listener) string {
 	machine, _ := os.Hostname() // without one, the address still tells a machine's servers apart
-	sum := sha256.Sum256([]byte(machine + " " + listener.Addr().String()))
+	name := machine + " " + listener.Addr().String()
+	if host.SharePort {
+		// Servers that share the API's address differ in their admin ports, if they name any.
+		name += " " + host.Admin
+		if host.Admin == "" || strings.HasSuffix(host.Admin, ":0") {
+			name += " " + strconv.Itoa(os.Getpid())
+		}
+	}
+	sum := sha256.Sum256([]byte(name))
 	return fmt.Sprintf("%x", sum[:5])
 }

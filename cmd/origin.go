@@ -50,14 +50,15 @@ func (a *app) originCommand() *cobra.Command {
 	f.accessFlags(flags)
 	flags.StringVar(&f.cert, "tls-cert", "", "serve TLS with this PEM certificate `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the PEM `FILE` of its key")
-	secretSettings(command, "db", "redis", "token", "read-token")
+	secretSettings(command, "db", "redis", "token", "read-token", "pop-token")
 	serverSettings(a.evaluates(command))
 	return command
 }
 
 // accessFlags declares the flags that origin and serve --api have alike.
 func (f *originFlags) accessFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&f.ReadToken, "read-token", "", "a `TOKEN` that may only read, for POPs")
+	flags.StringVar(&f.ReadToken, "read-token", "", "a `TOKEN` that may only read")
+	flags.StringVar(&f.POPToken, "pop-token", "", "a `TOKEN` for POPs, which the HTTP API refuses")
 	flags.StringVar(&f.tokens, "tokens", "", "a YAML `FILE` of named tokens; reloaded when it changes")
 	f.History = service.DefaultHistory
 	flags.Var((*timetext.Age)(&f.History), "history", "keep replaced versions of links for this long")
@@ -69,6 +70,10 @@ func (f *originFlags) check() error {
 		return usagef("the origin does not start without a token: give --token, TURNOUT_TOKEN or --token-file, or --tokens")
 	case f.Token != "" && f.Token == f.ReadToken:
 		return usagef("--read-token must differ from --token")
+	case f.POPToken != "" && (f.POPToken == f.Token || f.POPToken == f.ReadToken):
+		return usagef("--pop-token must differ from the other tokens")
+	case f.POPToken != "" && tokens.IsShort(f.POPToken):
+		return usagef("--pop-token: %v", tokens.ErrShort)
 	case f.Token != "" && tokens.IsShort(f.Token):
 		return usagef("--token: %v", tokens.ErrShort)
 	case f.ReadToken != "" && tokens.IsShort(f.ReadToken):

@@ -93,7 +93,7 @@ func (f *originFlags) openParts(ctx context.Context, host *runtime.Host, o *open
 	}
 	o.closers = append(o.closers, database.Close)
 	f.Store = database
-	if o.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", f.listen); err != nil {
+	if o.listener, err = host.ListenPrivate(ctx, f.listen); err != nil {
 		return fmt.Errorf("%s: %w", f.listenFlag, err)
 	}
 	o.closers = append(o.closers, func() { _ = o.listener.Close() })

@@ -33,6 +33,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var options runtime.Options
 	var proxies []string
 	var drain time.Duration
+	var http3 bool
 	command := &cobra.Command{
 		Use:   "serve PATH... | serve --origin URL",
 		Short: "Serve redirects",
@@ -49,6 +50,7 @@ func (a *app) serveCommand() *cobra.Command {
 				return usagef("--max-connections is above zero, such as 10000")
 			}
 			options.Paths = paths
+			options.HTTPS.NoHTTP3 = !http3
 			options.Log = a.log
 			options.Stdout = a.stdout
 			if options.TrustedProxies, err = parseProxies(proxies); err != nil {
@@ -78,12 +80,13 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringSliceVar(&options.CORSOrigins, "cors-origin", nil,
 		"a site whose scripts may follow links, as an `ORIGIN` such as https://example.com, or *; repeatable")
 	flags.BoolVar(&options.SharePort, "reuse-port", false,
-		"share --listen and --https with another process, to upgrade without a gap (Linux)")
+		"share --listen, --https and --api with another process, to upgrade without a gap (Linux)")
 	flags.IntVar(&options.MaxConnections, "max-connections", runtime.DefaultMaxConnections,
 		"keep at most `N` connections open; the longest idle one makes way for a new one")
 	flags.BoolVar(&options.StandardSockets, "standard-sockets", false,
 		"use Go's own network code, which costs more CPU, in place of Turnout's")
 	httpsFlags(flags, &options.HTTPS)
+	flags.BoolVar(&http3, "http3", true, "with --https, also serve HTTP/3 on the UDP port of that number")
 	a.pluginFlags(command, func(runtime.Plugin) bool { return true })
 	secretSettings(command, "clicks")
 	a.offerAPI(command, &options)

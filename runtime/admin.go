@@ -16,11 +16,16 @@ func (s *Server) adminRoutes() http.Handler {
 	return mux
 }
 
-// readiness fails only while the server is stopping. An outage of Redis or the origin hits
+// readiness fails only while the server is starting or stopping. An outage of Redis or the origin hits
 // every POP at once, and taking them all out would turn it into a total one.
 func (s *Server) readiness() (string, bool) {
 	if s.stopping.Load() {
 		return "stopping", false
+	}
+	for _, loading := range s.host.loading {
+		if loading() {
+			return "loading links", false
+		}
 	}
 	var degraded []string
 	for _, state := range s.host.states {

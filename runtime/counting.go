@@ -2,8 +2,10 @@ package runtime
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/visitor"
 )
@@ -18,6 +20,16 @@ func isSiteFile(r *rules.Request) bool { return visitor.IsSiteFile(strings.TrimP
 
 func (s *Server) click(x *exchange, d *rules.Decision) {
 	click := x.encoder.Encode(x.evaluator, &x.request, d)
+	if x.handshake == nil {
+		s.record(click)
+		return
+	}
+	// Anyone on the path can replay early data, but only the visitor can complete the handshake.
+	kept := slices.Clone(click)
+	x.handshake.Then(func() { s.record(kept) })
+}
+
+func (s *Server) record(click clicks.Batch) {
 	for _, queue := range s.queues {
 		queue.Add(click)
 	}

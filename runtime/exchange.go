@@ -6,6 +6,7 @@ import (
 
 	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 // exchange is one request and its response. A transport takes it from the pool, fills
@@ -38,6 +39,8 @@ type arrival struct {
 	// encrypted reports whether the connection has TLS.
 	encrypted         bool
 	firstOnConnection bool
+	// handshake is nil unless the request came as early data, before the end of that handshake.
+	handshake socket.Handshake
 }
 
 // headers is those of a request, in a transport's own form.

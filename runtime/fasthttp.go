@@ -58,6 +58,7 @@ func readFast(ctx *fasthttp.RequestCtx, x *exchange) {
 	x.received = ctx.Time()
 	x.encrypted = socket.IsTLS(ctx.Conn())
 	x.firstOnConnection = ctx.ConnRequestNum() <= 1
+	x.handshake = nil
 }
 
 func sendFast(ctx *fasthttp.RequestCtx, r *response) {

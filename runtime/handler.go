@@ -14,6 +14,7 @@ import (
 func (s *Server) handle(x *exchange) {
 	defer s.recoverPanic(x)
 	s.classify(x)
+	s.offerHTTP3(x)
 	if s.answerPreflight(x) || s.answerChallenge(x) {
 		s.metrics.count(x.response.status)
 		return
@@ -25,6 +26,7 @@ func (s *Server) handle(x *exchange) {
 	kind := decision.Kind()
 	isClick := s.isClick(x, kind)
 	switch {
+	case !s.awaitHandshake(x, &decision): // the request was a replay
 	case kind.Guarded() && !s.passGates(x, &decision): // a gate has answered
 	case isClick && visitor.IsPreload(x.headers.peek):
 		declinePreload(x)

@@ -28,7 +28,7 @@ type Options struct {
 	Listen, Admin string
 	// HTTPS opens a second public port, if its Listen is set.
 	HTTPS HTTPS
-	// SharePort lets another process listen on the public ports too. It needs Linux.
+	// SharePort lets another process listen on the public ports, and the API's, too. It needs Linux.
 	SharePort bool
 	// MaxConnections limits those of the public ports. Zero means DefaultMaxConnections.
 	MaxConnections int
@@ -64,14 +64,17 @@ type Host struct {
 	// Metrics takes collectors for the admin port.
 	Metrics *prometheus.Registry
 
-	plugins      []Plugin
-	started      int
-	gates        []Gate
-	passwords    bool
-	ownClock     bool
-	reloads      []func()
-	states       []func() string
-	proxyHeaders []string
+	plugins []Plugin
+	started int
+	gates   []Gate
+	// passwords is set if a gate guards passwords, and otherGates if a gate does anything else.
+	passwords, otherGates bool
+	ownClock              bool
+	reloads               []func()
+	states                []func() string
+	loading               []func() bool
+	secrets               origin.Secrets // nil outside a fleet
+	proxyHeaders          []string
 }
 
 // Open starts the plugins, so that rules can be evaluated. Close the Host after use.
@@ -107,6 +110,7 @@ func Open(ctx context.Context, plugins []Plugin, options Options) (*Host, error)
 			_, guards := plugin.Gate.(PasswordGate)
 			h.gates = append(h.gates, plugin.Gate)
 			h.passwords = h.passwords || guards
+			h.otherGates = h.otherGates || !guards
 		}
 	}
 	return h, nil
@@ -148,6 +152,12 @@ func (h *Host) Reload() {
 // degraded. It never fails readiness, because all POPs share their dependencies
 // and would leave the load balancer together.
 func (h *Host) OnReadiness(degraded func() string) { h.states = append(h.states, degraded) }
+
+// NotReadyWhile adds a check that fails /readyz while the server loads its links. It must end soon, and for good.
+func (h *Host) NotReadyWhile(loading func() bool) { h.loading = append(h.loading, loading) }
+
+// ShareSecrets has the server keep its certificates and the keys of its session tickets with a fleet's.
+func (h *Host) ShareSecrets(secrets origin.Secrets) { h.secrets = secrets }
 
 // ProxyHeader declares a header that counts only from a trusted proxy, so that
 // the operator is told when it arrives from a proxy that is not trusted.

@@ -30,6 +30,8 @@ type HTTPS struct {
 	Directory, Email string
 	// CertFile and KeyFile are your own certificate, in PEM. Renewed files are picked up.
 	CertFile, KeyFile string
+	// NoHTTP3 leaves the UDP port of the same number closed.
+	NoHTTP3 bool
 }
 
 func (h HTTPS) check() error {
@@ -63,6 +65,12 @@ func (h HTTPS) check() error {
 // openCertificates needs both ports to be open.
 func (s *Server) openCertificates() (err error) {
 	options := s.host.HTTPS
+	folder := cmp.Or(options.Folder, "certs")
+	var fleet *certs.Fleet
+	if s.host.secrets != nil {
+		fleet = certs.InFleet(folder, s.host.secrets, s.host.Log)
+	}
+	s.tickets = certs.NewTickets(fleet)
 	if options.CertFile != "" {
 		s.certs, err = certs.FromFiles(options.CertFile, options.KeyFile, s.host.Log, s.host.Metrics, s.host.OnReload)
 		if err != nil {
@@ -74,12 +82,17 @@ func (s *Server) openCertificates() (err error) {
 	for i, written := range options.Domains {
 		further[i] = rules.CanonicalHost(written)
 	}
-	storage, err := certs.InFolder(cmp.Or(options.Folder, "certs"))
+	storage, err := certs.InFolder(folder)
 	if err != nil {
 		return fmt.Errorf("--certs: %w", err)
 	}
+	if fleet != nil {
+		storage = fleet
+	}
 	s.certs = certs.FromIssuer(certs.ACME{
 		Storage:          storage,
+		Folder:           folder,
+		Unsure:           s.domainsAreUnknown,
 		Directory:        options.Directory,
 		Email:            options.Email,
 		Allowed:          func(name string) bool { return s.links.HasDomain(name) || slices.Contains(further, name) },
@@ -89,11 +102,16 @@ func (s *Server) openCertificates() (err error) {
 		Log:              s.host.Log,
 		Metrics:          s.host.Metrics,
 	})
-	if len(further) == 0 && s.lacksDomains() {
+	if len(further) == 0 && s.lacksDomains() && !s.domainsAreUnknown() {
 		s.host.Log.Warn("no link has a domain yet, so no name can get a certificate; " +
 			"give your links a domain, or add --https-domain NAME")
 	}
 	return nil
+}
+
+func (s *Server) domainsAreUnknown() bool {
+	links, ok := s.links.(interface{ KnowsDomains() bool })
+	return ok && !links.KnowsDomains()
 }
 
 // lacksDomains is false for a plugin's links that cannot list their domains.

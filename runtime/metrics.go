@@ -56,7 +56,7 @@ func (m *metrics) observe(status int, tier origin.Tier, took time.Duration) {
 
 func (m *metrics) count(status int) { m.statuses[min(max(status, 0), len(m.statuses)-1)].Inc() }
 
-func countConnections(host *Host, public *socket.Server) {
+func countConnections(host *Host, public *socket.Limit) {
 	with := promauto.With(host.Metrics)
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "turnout_connections", Help: "Open connections on the public ports."},
 		func() float64 { return float64(public.Open()) })

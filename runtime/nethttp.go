@@ -3,11 +3,15 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/netip"
+	"os"
 	"strings"
 	"time"
+
+	"github.com/turnout-edge/turnout/runtime/internal/socket"
 )
 
 // Handler answers requests inside a net/http server of your own, exactly as
@@ -25,22 +29,25 @@ func NewHandler(ctx context.Context, plugins []Plugin, options Options) (*Handle
 }
 
 // ServeHTTP implements http.Handler.
-func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.server.serveHTTP(w, r) }
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.server.serveHTTP(w, r, nil) }
 
 // Close delivers waiting clicks, for as long as ctx allows, and stops the plugins.
 // No request may be running.
 func (h *Handler) Close(ctx context.Context) error { return h.server.release(ctx) }
 
-// serveHTTP is the transport for net/http, and for whatever else uses its types.
-func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
+// serveHTTP is the transport for net/http, and for HTTP/3, which uses its types.
+func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request, handshake socket.Handshake) {
 	x := s.takeExchange()
 	defer s.exchanges.Put(x)
 	switch err := readHTTP(r, x); {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		s.refuseOutright(&x.response, http.StatusRequestTimeout)
 	case err != nil:
 		s.refuseOutright(&x.response, http.StatusBadRequest)
 	case len(x.body) > maxBodyBytes:
 		s.refuseOutright(&x.response, http.StatusRequestEntityTooLarge)
 	default:
+		x.handshake = handshake
 		s.handle(x)
 	}
 	sendHTTP(w, &x.response)

@@ -20,8 +20,14 @@ func (s *Server) listen(ctx context.Context) error {
 		s.closePorts()
 		return err
 	}
-	s.public = socket.NewServer(s.fastServer(), s.maxConnections())
-	countConnections(s.host, s.public)
+	limit := socket.NewLimit(s.maxConnections())
+	countConnections(s.host, limit)
+	s.public = socket.NewServer(s.fastServer(), limit)
+	if s.secure != nil && !s.host.HTTPS.NoHTTP3 {
+		if err := s.serveHTTP3(ctx, limit); err != nil {
+			s.host.Log.Warn("HTTP/3 is off, because its UDP port cannot be opened; HTTPS still serves", "error", err)
+		}
+	}
 	s.served = make(chan struct{})
 	markServed := sync.OnceFunc(func() { close(s.served) })
 	serve := func(listener net.Listener, config *tls.Config) {
@@ -32,7 +38,7 @@ func (s *Server) listen(ctx context.Context) error {
 	}
 	s.serving.Go(func() { serve(s.plain, nil) })
 	if s.secure != nil {
-		s.serving.Go(func() { serve(s.secure, s.certs.TLS()) })
+		s.serving.Go(func() { serve(s.secure, s.tickets.Seal(s.certs.TLS())) })
 	}
 	return nil
 }
@@ -98,3 +104,25 @@ func (s *Server) leaveSharedPorts() {
 			"error", err)
 	}
 }
+
+// ListenPrivate opens a further TCP port. With SharePort it is shared as the public ones are, and closing it fails nobody.
+func (h *Host) ListenPrivate(ctx context.Context, addr string) (net.Listener, error) {
+	if !h.SharePort {
+		return new(net.ListenConfig).Listen(ctx, "tcp", addr)
+	}
+	listener, err := socket.Listen(ctx, addr, socket.Options{Shared: true, Standard: true})
+	if err != nil {
+		return nil, err
+	}
+	return leavingListener{listener, sync.OnceValue(func() error {
+		_ = socket.Leave(listener) // its failure has been logged for the public ports
+		return listener.Close()
+	})}, nil
+}
+
+type leavingListener struct {
+	net.Listener
+	close func() error
+}
+
+func (l leavingListener) Close() error { return l.close() }

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/time/rate"
 
@@ -47,13 +49,17 @@ type Server struct {
 	permanent string
 
 	public *socket.Server
-	// plain and secure are the public ports. secure and certs are nil without HTTPS.
+	// plain and secure are the public ports. secure, certs and tickets are nil without HTTPS.
 	plain, secure net.Listener
 	certs         certs.Source
-	serving       sync.WaitGroup
-	served        chan struct{}
-	admin         *admin.Server
-	stopping      atomic.Bool
+	tickets       *certs.Tickets
+	// quic is nil without HTTP/3.
+	quic     *socket.QUICServer
+	altSvc   altSvc
+	serving  sync.WaitGroup
+	served   chan struct{}
+	admin    *admin.Server
+	stopping atomic.Bool
 
 	hinted                    hints
 	logFailure, logConnection rate.Sometimes
@@ -162,7 +168,12 @@ func (s *Server) Reload() { s.host.Reload() }
 
 // Drain fails readiness, and asks each client to reconnect, while the server
 // goes on serving. Call it some seconds before Stop, so that traffic has moved.
-func (s *Server) Drain() { s.stopping.Store(true) }
+func (s *Server) Drain() {
+	s.stopping.Store(true)
+	if s.quic != nil {
+		s.quic.Drain()
+	}
+}
 
 // Stop finishes requests and then clicks, for as long as ctx allows, and stops the plugins.
 func (s *Server) Stop(ctx context.Context) error {
@@ -173,7 +184,12 @@ func (s *Server) Stop(ctx context.Context) error {
 	// A slow client must not use up the time that clicks need.
 	requests, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if err := s.public.Shutdown(requests); err != nil {
+	var ports errgroup.Group
+	ports.Go(func() error { return s.public.Shutdown(requests) })
+	if s.quic != nil {
+		ports.Go(func() error { return s.quic.Shutdown(requests) })
+	}
+	if err := ports.Wait(); err != nil {
 		s.host.Log.Warn("some connections did not finish", "error", err)
 	}
 	s.closePorts()
@@ -189,6 +205,9 @@ func (s *Server) release(ctx context.Context) error {
 	}
 	if s.certs != nil {
 		closing.Go(s.certs.Close)
+	}
+	if s.tickets != nil {
+		closing.Go(s.tickets.Close)
 	}
 	closing.Wait()
 	errs = append(errs, s.host.Close(ctx))

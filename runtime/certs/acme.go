@@ -34,10 +34,14 @@ const orderPatience = 30 * time.Second
 type ACME struct {
 	// Storage keeps the account, the certificates, their keys and the failed orders.
 	Storage certmagic.Storage
+	// Folder is this server's own, which Storage is in or keeps its copy in.
+	Folder string
 	// Directory is the issuer's URL, and Email the account's address, if any.
 	Directory, Email string
 	// Allowed reports whether a name may have a certificate.
 	Allowed func(name string) bool
+	// Unsure reports whether the names that have links are still unknown. Stored certificates then serve.
+	Unsure func() bool
 	// Plain and Secure are the open ports, at which the issuer's challenges arrive.
 	Plain, Secure *net.TCPAddr
 	// HandshakeTimeout starts anew for a handshake that has waited for an order.
@@ -138,6 +142,12 @@ func (s *issued) mayOrder(name string) bool {
 	return s.options.Allowed(name) && CanIssue(name) && (isPublic(name) || s.options.Directory != LetsEncrypt)
 }
 
+// mayHold reports whether a name's certificate belongs in memory.
+func (s *issued) mayHold(name string) bool {
+	return s.mayOrder(name) ||
+		s.options.Unsure() && CanIssue(name) && s.storage.Exists(s.life, certmagic.StorageKeys.SiteCert(s.issuerKey, name))
+}
+
 // Covers finds out by an order whether a private issuer certifies a name such as go.internal.
 func (s *issued) Covers(name string) bool {
 	if !s.mayOrder(name) || isPublic(name) {
@@ -152,14 +162,15 @@ func (s *issued) Covers(name string) bool {
 
 func (s *issued) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 	name := rules.CanonicalHost(hello.ServerName)
-	if slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol}) && s.mayOrder(name) {
+	// Another POP may have ordered a name whose links have yet to arrive here.
+	if slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol}) && CanIssue(name) {
 		return s.magic.GetCertificate(hello)
 	}
 	held, found := s.newest(name)
 	if found && lifeLeft(held.Leaf) > overdue {
 		return &held.Certificate, nil
 	}
-	if s.mayOrder(name) {
+	if s.mayHold(name) {
 		tried := s.start(name)
 		if !found || held.Expired() {
 			s.await(tried)
@@ -192,7 +203,7 @@ func (s *issued) newest(name string) (certmagic.Certificate, bool) {
 }
 
 func (s *issued) Challenge(name, path string) ([]byte, bool) {
-	if !s.mayOrder(name) {
+	if !CanIssue(name) {
 		return nil, false
 	}
 	request := &http.Request{Method: http.MethodGet, Host: name, URL: &url.URL{Path: path}}

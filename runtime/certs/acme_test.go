@@ -41,6 +41,7 @@ func (i *issuer) source(t *testing.T, storage certmagic.Storage) *issued {
 	source := FromIssuer(ACME{
 		Storage: storage, Directory: i.URL, Plain: loopback, Secure: loopback, HandshakeTimeout: time.Minute,
 		Allowed: func(asked string) bool { return asked == name },
+		Unsure:  func() bool { return false },
 		Log:     slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(),
 	})
 	t.Cleanup(source.Close)

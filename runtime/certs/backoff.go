@@ -46,7 +46,9 @@ func (b backoff) after(failure error, now, retryAt time.Time) backoff {
 	return b
 }
 
-func (s *issued) backoffFolder() string { return path.Join("failures", s.issuerKey) }
+const failuresFolder = "failures"
+
+func (s *issued) backoffFolder() string { return path.Join(failuresFolder, s.issuerKey) }
 
 func (s *issued) backoffKey(name string) string { return path.Join(s.backoffFolder(), name) }
 

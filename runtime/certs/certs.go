@@ -24,6 +24,8 @@ type Source interface {
 	Covers(name string) bool
 	// Challenge returns the answer that an issuer is waiting to find at a path of the plain port.
 	Challenge(name, path string) (answer []byte, found bool)
+	// ResetKey returns a secret that the processes which share this server's ports have alike.
+	ResetKey() ([32]byte, error)
 	// Close ends the work in the background.
 	Close()
 }

@@ -57,7 +57,9 @@ func (s *issued) run(ctx context.Context, name string, j *job) {
 	defer j.end()
 	err := s.provide(ctx, name, j)
 	j.markTried()
-	if err != nil {
+	if errors.Is(err, errOriginAway) {
+		s.sleep(originPause) // the issuer was not asked, so there is nothing to back off from
+	} else if err != nil {
 		if !errors.Is(ctx.Err(), context.Canceled) && !errors.Is(err, errBackingOff) { // those are in the log already
 			s.noteFailure(s.life, name, err, time.Time{})
 		}
@@ -87,6 +89,9 @@ func (s *issued) provide(ctx context.Context, name string, j *job) error {
 	}
 	if err := s.checkBackoff(ctx, name); err != nil {
 		return err
+	}
+	if fleet, ok := s.options.Storage.(*Fleet); ok && fleet.shared.Load() && fleet.hasJustFailed() {
+		return errOriginAway
 	}
 	if missing {
 		err = s.ordererOf(name).ObtainCertAsync(ctx, name) // "Async" means that it asks nothing at the terminal
@@ -135,7 +140,7 @@ func (s *issued) knownNames() []string {
 func (s *issued) followLinks() {
 	for s.life.Err() == nil {
 		for _, name := range s.knownNames() {
-			if !s.mayOrder(name) {
+			if !s.mayHold(name) {
 				s.forget(name)
 			}
 		}
@@ -155,7 +160,7 @@ func (s *issued) followLinks() {
 func (s *issued) storedNames(folder string) (names []string) {
 	keys, _ := s.storage.List(s.life, folder, false) // the folder is missing until it is needed
 	for _, key := range keys {
-		if name := path.Base(key); s.mayOrder(name) {
+		if name := path.Base(key); s.mayHold(name) {
 			names = append(names, name)
 		}
 	}

@@ -64,7 +64,9 @@ func (s *issued) newConfig(
 		Storage: s.storage,
 		OCSP:    certmagic.OCSPConfig{DisableStapling: true}, // browsers do not need it, and Let's Encrypt has ended it
 		OnEvent: onEvent,
-		Logger:  log,
+		// InFolder has checked it, and a POP that died in this check would leave its file with the fleet.
+		DisableStorageCheck: true,
+		Logger:              log,
 	})
 	// certmagic finds these ports taken, and so leaves the challenges to us.
 	template := certmagic.ACMEIssuer{

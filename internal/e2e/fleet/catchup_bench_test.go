@@ -74,7 +74,7 @@ func BenchmarkManyPOPsCatchUp(b *testing.B) {
 		}
 		b.Cleanup(remote.Close)
 		c, err := cache.Open(b.Context(), cache.Options{
-			Source: remote, Feed: countedFeed{remote, &changes, &failures}, Compiler: compiler,
+			Source: remote, Loader: remote, Feed: countedFeed{remote, &changes, &failures}, Compiler: compiler,
 			POP: fmt.Sprint("pop-", i), L1Size: 1 << 20, Log: slog.New(slog.DiscardHandler),
 		})
 		if err != nil {

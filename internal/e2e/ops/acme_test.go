@@ -60,10 +60,14 @@ func (s *issuedSite) withIssuer(life time.Duration) *issuedSite {
 }
 
 func (s *issuedSite) serve(links string, args ...string) *servers.Turnout {
+	return s.run(append(args, servers.WriteLinks(s.t, []byte(links)))...)
+}
+
+func (s *issuedSite) run(args ...string) *servers.Turnout {
 	binary := cmp.Or(s.binary, servers.BuildTurnout(s.t))
 	admin := servers.Addr(s.t)
 	args = append([]string{
-		"serve", servers.WriteLinks(s.t, []byte(links)), "--clicks", "none", "--admin", admin,
+		"serve", "--clicks", "none", "--admin", admin,
 		"--listen", s.plain, "--https", s.secure, "--certs", s.certs, "--acme-directory", s.issuer.Directory,
 	}, args...)
 	command := func() *exec.Cmd {

@@ -18,6 +18,7 @@ import (
 const (
 	Token     = "test-write-token"
 	ReadToken = "test-read-only-token"
+	POPToken  = "test-token-for-pops"
 )
 
 // Fleet is an origin with its database, to which POPs can be added.
@@ -54,9 +55,9 @@ func RunFleet(t testing.TB, binary, redis string, postgresSettings ...string) *F
 // RunOrigin starts an origin on the fleet's database.
 func (f *Fleet) RunOrigin(addr string, args ...string) *Turnout {
 	f.t.Helper()
-	args = append(
-		[]string{"origin", "--db", f.Postgres.URL(), "--listen", addr, "--token", Token, "--read-token", ReadToken},
-		args...)
+	args = append([]string{
+		"origin", "--db", f.Postgres.URL(), "--listen", addr, "--token", Token, "--read-token", ReadToken, "--pop-token", POPToken,
+	}, args...)
 	return RunTurnout(f.t, f.Binary, append(args, f.redis...)...)
 }
 
@@ -69,7 +70,7 @@ func (f *Fleet) RunPOP(args ...string) *POP {
 		args = append(args, "--clicks", "none")
 	}
 	args = append(
-		[]string{"serve", "--origin", f.URL, "--token", ReadToken, "--listen", addr, "--pop", fmt.Sprint("pop-", f.pops)},
+		[]string{"serve", "--origin", f.URL, "--token", POPToken, "--listen", addr, "--pop", fmt.Sprint("pop-", f.pops)},
 		args...)
 	return &POP{RunTurnout(f.t, f.Binary, append(args, f.redis...)...), "http://" + addr}
 }

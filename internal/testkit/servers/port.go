@@ -9,16 +9,19 @@ import (
 	"testing"
 )
 
+const claimOffset = 10_000
+
 // Addr returns a free loopback address that stays free while its server restarts.
 //
-// The port is below the range that the kernel hands to clients, and the same
-// port for UDP is held as a claim against tests in other processes.
+// The port is below the range that the kernel hands to clients. A UDP port that nothing else
+// uses, claimOffset below it, is held as a claim against tests in other processes.
 func Addr(t testing.TB) string {
 	t.Helper()
 	var config net.ListenConfig
 	for range 1000 {
-		addr := "127.0.0.1:" + strconv.Itoa(12_000+rand.IntN(18_000)) //nolint:gosec // any port will do
-		claim, err := config.ListenPacket(t.Context(), "udp", addr)
+		port := 22_000 + rand.IntN(claimOffset) //nolint:gosec // any port will do
+		addr := "127.0.0.1:" + strconv.Itoa(port)
+		claim, err := config.ListenPacket(t.Context(), "udp", "127.0.0.1:"+strconv.Itoa(port-claimOffset))
 		if err != nil {
 			continue
 		}

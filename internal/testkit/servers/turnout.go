@@ -51,9 +51,17 @@ func Get(url string, headers ...string) Response { return Do(http.MethodGet, url
 
 // Do sends a request with headers written "Name: value", and follows no redirect.
 func Do(method, url, body string, headers ...string) Response {
-	request, err := http.NewRequest(method, url, strings.NewReader(body)) //nolint:noctx // the client has a timeout
+	request, err := newRequest(method, url, body, headers)
 	if err != nil {
 		return Response{Body: err.Error()}
+	}
+	return readResponse(client.Do(request)) //nolint:bodyclose // it does
+}
+
+func newRequest(method, url, body string, headers []string) (*http.Request, error) {
+	request, err := http.NewRequest(method, url, strings.NewReader(body)) //nolint:noctx // the client has a timeout
+	if err != nil {
+		return nil, err
 	}
 	request.Header["User-Agent"] = nil // Go's own would be taken for a bot
 	for _, header := range headers {
@@ -63,7 +71,10 @@ func Do(method, url, body string, headers ...string) Response {
 			request.Header.Add(name, value)
 		}
 	}
-	response, err := client.Do(request)
+	return request, nil
+}
+
+func readResponse(response *http.Response, err error) Response {
 	if err != nil {
 		return Response{Body: err.Error()}
 	}

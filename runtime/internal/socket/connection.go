@@ -1,7 +1,6 @@
 package socket
 
 import (
-	"container/list"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -42,8 +41,7 @@ type connection struct {
 	// parking is set while fasthttp lets go of the connection, to be parked for parkFor.
 	parking atomic.Bool
 	parkFor time.Duration
-	// place is in server.parked or server.silent, and guarded by server.mu.
-	place *list.Element
+	seat    seat
 }
 
 // IsTLS reports whether a connection that a Server gave to fasthttp is encrypted.
@@ -99,7 +97,7 @@ func (c *connection) Close() error {
 // enter follows fasthttp's view of the connection.
 func (c *connection) enter(state fasthttp.ConnState) {
 	if c.answered == 0 && state != fasthttp.StateNew {
-		c.server.takeFrom(&c.server.silent, c)
+		c.server.limit.markBusy(&c.seat)
 	}
 	switch state {
 	case fasthttp.StateActive:
@@ -119,7 +117,7 @@ func (c *connection) enter(state fasthttp.ConnState) {
 // released parks or forgets a connection that fasthttp is done with.
 func (c *connection) released() {
 	if !c.parking.Swap(false) {
-		c.server.open.Add(-1)
+		c.server.limit.release()
 		return
 	}
 	_ = c.SetDeadline(time.Now().Add(c.parkFor)) // it fails only if the read will too
@@ -135,7 +133,7 @@ func (c *connection) released() {
 func (c *connection) awaitRequest() {
 	defer c.server.waiters.Done()
 	n, err := c.Conn.Read(c.first[:])
-	if !c.server.takeFrom(&c.server.parked, c) || n == 0 {
+	if !c.server.limit.markBusy(&c.seat) || n == 0 {
 		c.end(errors.Is(err, os.ErrDeadlineExceeded))
 		return
 	}
@@ -151,5 +149,5 @@ func (c *connection) end(clientIsThere bool) {
 	} else {
 		_ = c.socket.Close()
 	}
-	c.server.open.Add(-1)
+	c.server.limit.release()
 }

@@ -1,9 +1,9 @@
 package socket
 
 import (
-	"container/list"
 	"context"
 	"crypto/tls"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -26,25 +26,22 @@ const parkAfter = 2 * time.Second
 //  3. A new goroutine, with the smallest stack, waits for one byte.
 //  4. If that byte comes, the goroutine gives the connection to fasthttp as a new one.
 type Server struct {
-	http           *fasthttp.Server
-	idleTimeout    time.Duration
-	maxConnections int64
+	http        *fasthttp.Server
+	idleTimeout time.Duration
+	limit       *Limit
+	stopping    atomic.Bool
 
-	open, refused atomic.Int64
-	stopping      atomic.Bool
-
+	// mu keeps a connection from being parked once the server is stopping.
 	mu sync.Mutex
-	// parked holds *connection, the longest idle first. silent has those that have yet to begin a request.
-	parked, silent list.List
 	// waiters are the goroutines of step 3, which may have gone on to step 4.
 	waiters sync.WaitGroup
 }
 
 // NewServer takes over a server whose ReadTimeout and IdleTimeout are set.
-func NewServer(http *fasthttp.Server, maxConnections int) *Server {
-	s := &Server{http: http, idleTimeout: http.IdleTimeout, maxConnections: int64(maxConnections)}
+func NewServer(http *fasthttp.Server, limit *Limit) *Server {
+	s := &Server{http: http, idleTimeout: http.IdleTimeout, limit: limit}
 	http.IdleTimeout = min(http.IdleTimeout, parkAfter)
-	http.Concurrency = maxConnections + fasthttp.DefaultConcurrency // never reached: admit refuses first
+	http.Concurrency = int(limit.most) + fasthttp.DefaultConcurrency // never reached: admit refuses first
 	http.ConnState = func(c net.Conn, state fasthttp.ConnState) { c.(*connection).enter(state) }
 	return s
 }
@@ -54,20 +51,15 @@ func (s *Server) Serve(listener net.Listener, config *tls.Config) error {
 	return s.http.Serve(&admitter{Listener: listener, server: s, config: config})
 }
 
-// Open returns the number of open connections.
-func (s *Server) Open() int64 { return s.open.Load() }
-
-// Refused returns how many connections were closed at once, for lack of room.
-func (s *Server) Refused() int64 { return s.refused.Load() }
-
 // Shutdown closes the listeners and the idle connections, and waits for the others.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.mu.Lock()
 	s.stopping.Store(true)
 	s.mu.Unlock()
-	for more := true; more; {
-		more = s.closeOldest(&s.parked)
-	}
+	s.limit.closeIdle(func(socket io.Closer) bool {
+		_, isTCP := socket.(net.Conn)
+		return isTCP
+	})
 	if err := s.http.ShutdownWithContext(ctx); err != nil {
 		return err
 	}
@@ -84,31 +76,6 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	}
 }
 
-// admit counts a new connection, if there is room or an idle one can make way.
-func (s *Server) admit() bool {
-	if s.open.Add(1) <= s.maxConnections || s.closeOldest(&s.parked) || s.closeOldest(&s.silent) {
-		return true
-	}
-	s.open.Add(-1)
-	s.refused.Add(1)
-	return false
-}
-
-// closeOldest reports whether the list had a connection to close.
-func (s *Server) closeOldest(idle *list.List) bool {
-	s.mu.Lock()
-	oldest := idle.Front()
-	if oldest == nil {
-		s.mu.Unlock()
-		return false
-	}
-	c := idle.Remove(oldest).(*connection)
-	c.place = nil
-	s.mu.Unlock()
-	_ = c.socket.Close() // whoever is reading it wakes, and does the rest
-	return true
-}
-
 // park starts a connection's waiter, unless the server is stopping.
 func (s *Server) park(c *connection) bool {
 	s.mu.Lock()
@@ -116,28 +83,9 @@ func (s *Server) park(c *connection) bool {
 	if s.stopping.Load() {
 		return false
 	}
-	c.place = s.parked.PushBack(c)
+	s.limit.markIdle(&c.seat)
 	s.waiters.Add(1)
 	go c.awaitRequest()
-	return true
-}
-
-// awaitFirstRequest lets a new connection make way for others until it begins a request.
-func (s *Server) awaitFirstRequest(c *connection) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	c.place = s.silent.PushBack(c)
-}
-
-// takeFrom reports whether the connection was still in the list, and not closed to make way.
-func (s *Server) takeFrom(idle *list.List, c *connection) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c.place == nil {
-		return false
-	}
-	idle.Remove(c.place)
-	c.place = nil
 	return true
 }
 
@@ -154,17 +102,17 @@ func (a *admitter) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !a.server.admit() {
+		if !a.server.limit.admit() {
 			_ = socket.Close()
 			continue
 		}
-		c := &connection{Conn: socket, socket: socket, server: a.server}
+		c := &connection{Conn: socket, socket: socket, server: a.server, seat: seat{socket: socket}}
 		if a.config != nil {
 			// The handshake is part of the first read, for which fasthttp sets only a read deadline.
 			_ = socket.SetWriteDeadline(time.Now().Add(a.server.http.ReadTimeout))
 			c.Conn = tls.Server(socket, a.config)
 		}
-		a.server.awaitFirstRequest(c)
+		a.server.limit.markSilent(&c.seat)
 		return c, nil
 	}
 }

@@ -1,5 +1,6 @@
 // Package socket opens the public ports, alone or shared with another process, and
 // keeps their connections: it counts them, wraps them in TLS, and parks the idle ones.
+// It serves HTTP/1.1 over TCP with fasthttp, and HTTP/3 over QUIC with quic-go.
 package socket
 
 import (
@@ -24,13 +25,7 @@ type Options struct {
 
 // Listen listens on addr.
 func Listen(ctx context.Context, addr string, options Options) (net.Listener, error) {
-	// Keep-alive probes cost four system calls a connection; timeouts do their job.
-	config := net.ListenConfig{KeepAlive: -1}
-	if options.Shared {
-		config.Control = func(_, _ string, socket syscall.RawConn) error { return share(socket) }
-	}
-	config.SetMultipathTCP(false) // its sockets take no filter, which Leave needs
-	tcp, err := config.Listen(ctx, "tcp", addr)
+	tcp, err := listenConfig(options.Shared).Listen(ctx, "tcp", addr)
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +37,16 @@ func Listen(ctx context.Context, addr string, options Options) (net.Listener, er
 		return nil, err
 	}
 	return &retryingListener{socketListener: l}, nil
+}
+
+func listenConfig(shared bool) *net.ListenConfig {
+	// Keep-alive probes cost four system calls a connection; timeouts do their job.
+	config := &net.ListenConfig{KeepAlive: -1}
+	if shared {
+		config.Control = func(_, _ string, socket syscall.RawConn) error { return share(socket) }
+	}
+	config.SetMultipathTCP(false) // its sockets take no filter, which Leave needs
+	return config
 }
 
 type socketListener interface {

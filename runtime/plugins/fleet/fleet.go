@@ -26,6 +26,7 @@ type plugin struct {
 	origin  client.Config
 	options cache.Options
 	l1Size  size
+	prewarm prewarm
 	redisCA string
 
 	cache *cache.Cache
@@ -35,19 +36,20 @@ type plugin struct {
 
 // Plugin returns the plugin behind serve --origin and serve --api.
 func Plugin() runtime.Plugin {
-	p := &plugin{options: defaults, l1Size: size(defaults.L1Size)}
+	p := &plugin{options: defaults, l1Size: size(defaults.L1Size), prewarm: prewarmAll}
 	return runtime.Plugin{Name: "fleet", Flags: p.flags, Origin: p.open, Stop: p.stop}
 }
 
 func (p *plugin) flags(flags *flag.FlagSet) {
 	flags.StringVar(&p.origin.URL, "origin", "", "serve the links of the origin at this `URL`")
 	flags.StringVar(&p.origin.Token, "token", "",
-		"the origin's read `TOKEN`; with --api, the one that may read and write")
+		"the origin's pop or read `TOKEN`; with --api, the one that may read and write")
 	flags.StringVar(&p.origin.CA, "origin-ca", "", "a PEM `FILE` of the authority behind an https:// origin")
 	flags.StringVar(&p.options.Redis, "redis", "",
 		"the `URL` of the region's Redis: redis://, redis+cluster:// or redis+sentinel://, or rediss for TLS")
 	flags.StringVar(&p.redisCA, "redis-ca", "", "a PEM `FILE` of the authority behind a rediss:// server")
 	flags.Var(&p.l1Size, "l1-size", "the memory for cached links, in `BYTES` or with a unit")
+	flags.Var(&p.prewarm, "prewarm", "the `LINKS` to load before anyone asks: all that fit, or only those that are marked")
 	flags.Var((*timetext.Age)(&p.options.L1TTL), "l1-ttl", "refresh a link in memory after this long")
 	flags.Var((*timetext.Age)(&p.options.L2TTL), "l2-ttl", "keep a link in Redis for this long")
 	flags.Var((*timetext.Age)(&p.options.MaxStale), "max-stale",
@@ -59,9 +61,10 @@ func (p *plugin) flags(flags *flag.FlagSet) {
 func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, error) {
 	o := p.options
 	o.L1Size = int64(p.l1Size)
+	o.HoldAll = p.prewarm == prewarmAll
 	asked := p.origin.URL != "" || host.LocalOrigin != nil
 	hasCacheFlags := o.Redis != "" || o.L1Size != defaults.L1Size || o.L1TTL != defaults.L1TTL ||
-		o.L2TTL != defaults.L2TTL || o.MaxStale != defaults.MaxStale
+		o.L2TTL != defaults.L2TTL || o.MaxStale != defaults.MaxStale || !o.HoldAll
 	switch {
 	case !asked && hasCacheFlags:
 		return nil, fmt.Errorf("%w: --redis and the cache's flags need --origin or --api; links from files are not cached",
@@ -89,16 +92,17 @@ func (p *plugin) open(ctx context.Context, host *runtime.Host) (origin.Links, er
 	if host.LocalOrigin != nil {
 		err = p.openLocal(ctx, host, o)
 	} else {
-		err = p.openRemote(ctx, o)
+		err = p.openRemote(ctx, host, o)
 	}
 	if err != nil {
 		return nil, err
 	}
 	host.OnReadiness(p.cache.Degraded)
+	host.NotReadyWhile(p.cache.Loading)
 	return p.cache, nil
 }
 
-func (p *plugin) openRemote(ctx context.Context, o cache.Options) error {
+func (p *plugin) openRemote(ctx context.Context, host *runtime.Host, o cache.Options) error {
 	p.origin.Variables = o.Compiler.Supplied()
 	remote, err := client.New(p.origin)
 	if err != nil {
@@ -108,7 +112,12 @@ func (p *plugin) openRemote(ctx context.Context, o cache.Options) error {
 		remote.Close()
 		return nil
 	}
-	o.Source, o.Feed = remote, remote
+	if remote.IsPrivate() {
+		host.ShareSecrets(remote)
+	} else if host.HTTPS.Listen != "" {
+		host.Log.Warn("certificates and session tickets are not shared with the fleet; that needs an https or loopback --origin")
+	}
+	o.Source, o.Loader, o.Feed = remote, remote, remote
 	p.cache, err = cache.Open(ctx, o)
 	return err
 }
@@ -119,7 +128,8 @@ func (p *plugin) openLocal(ctx context.Context, host *runtime.Host, o cache.Opti
 		return err
 	}
 	p.release = local.Close
-	o.Source, o.Feed = local, local
+	host.ShareSecrets(local)
+	o.Source, o.Loader, o.Feed = local, local, local
 	if p.cache, err = cache.Open(ctx, o); err != nil {
 		return err
 	}
@@ -150,5 +160,23 @@ func (s *size) Set(text string) error {
 		return errors.New("write a size of 1MiB or more, such as 256MiB")
 	}
 	*s = size(max(bytes, 1<<20))
+	return nil
+}
+
+// prewarm is the value of --prewarm.
+type prewarm string
+
+const (
+	prewarmAll    prewarm = "all"
+	prewarmMarked prewarm = "marked"
+)
+
+func (p *prewarm) String() string { return string(*p) }
+
+func (p *prewarm) Set(text string) error {
+	*p = prewarm(strings.ToLower(text))
+	if *p != prewarmAll && *p != prewarmMarked {
+		return errors.New("write all or marked")
+	}
 	return nil
 }
