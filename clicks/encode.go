@@ -32,6 +32,14 @@ type Encoder struct {
 
 var variableKeys = [...]string{"country", "device", "os", "browser", "language", "referrer"}
 
+// variableLabels has the JSON that comes before each of their values.
+var variableLabels = func() (labels [len(variableKeys)]string) {
+	for i, key := range variableKeys {
+		labels[i] = `,"` + key + `":`
+	}
+	return labels
+}()
+
 // NewEncoder returns an Encoder for decisions made with that compiler.
 func NewEncoder(compiler *rules.Compiler) *Encoder {
 	c := &Encoder{bot: compiler.Ref("bot"), inApp: compiler.Ref("in_app")}
@@ -54,8 +62,8 @@ func (c *Encoder) Encode(e *rules.Evaluator, r *rules.Request, d *rules.Decision
 	b = appendWeight(append(b, `,"weight":`...), d.Weight)
 	b = appendText(append(b, `,"to":`...), d.To)
 	b = strconv.AppendInt(append(b, `,"status":`...), int64(d.Status), 10)
-	for i, key := range &variableKeys {
-		b = appendVisitorText(append(append(append(b, `,"`...), key...), `":`...), e.Read(c.variables[i]))
+	for i := range variableKeys {
+		b = appendVisitorText(append(b, variableLabels[i]...), e.Read(c.variables[i]))
 	}
 	b = strconv.AppendBool(append(b, `,"bot":`...), e.Read(c.bot) == "true")
 	campaign := debris.CampaignOf(cmp.Or(e.Request(), r).Query)

@@ -46,11 +46,13 @@ func (t *Table[V]) Get(key string, compute func(string) V) V {
 	first := int((hash >> 32) * uint64(len(t.slots)/ways) >> 32 * ways)
 	target := first + int(hash%ways)
 	home := target
-	for i := first; i < first+ways; i++ {
+	for step := range ways {
+		// Most keys are at home, and each other slot that is looked at may miss the CPU's cache.
+		i := first + (home+step)%ways
 		switch e := t.slots[i].Load(); {
-		case e == nil:
+		case e == nil && t.slots[target].Load() != nil:
 			target = i
-		case e.hash == hash && e.key == key:
+		case e != nil && e.hash == hash && e.key == key:
 			return e.value
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/internal/testkit/workload"
 )
 
@@ -121,20 +122,10 @@ func (s *server) measure(t testing.TB, m mode, requests [][]byte, statuses ...in
 	}, sent
 }
 
-// warm asks for every link once, and ends with the traffic's own mix.
+// warm waits until a POP has its links, and sends the traffic's own mix.
 func (s *server) warm(t testing.TB) {
-	traffic := workload.NewTraffic(0, s.Links)
 	if s.name == fromOrigin {
-		all := make([][]byte, s.Links)
-		for i := range all {
-			visit := traffic.Next()
-			visit.Link = i
-			all[i] = request(visit, false)
-		}
-		for len(all) > 0 {
-			_, sent := s.measure(t, mode{duration: 2 * time.Second}, all, 302, 451)
-			all = all[min(sent, len(all)):]
-		}
+		servers.Eventually(t, "the POP to be ready", func() bool { return servers.Get("http://"+s.admin+"/readyz").Status == 200 })
 	}
 	s.measure(t, flatOut, script(0, s.Links, flatOut), 302, 451)
 }

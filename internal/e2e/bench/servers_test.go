@@ -33,8 +33,11 @@ const (
 	fromFile   = "Turnout, file"
 	fromOrigin = "Turnout, POP"
 
+	// currentNginx has a post-quantum key exchange, and nginxHTTP3 has HTTP/3 too. Neither has the geoip2 module.
+	currentNginx = "nginx, current"
+	nginxHTTP3   = "nginx with HTTP/3"
+
 	standardSockets = "Turnout, standard sockets"
-	behindCaddy     = "Turnout behind Caddy"
 )
 
 // TestMain turns the test binary into the floor: a server that does no work.
@@ -109,12 +112,10 @@ func (w *scenario) files() [][]byte {
 type server struct {
 	*scenario
 	*servers.Process
-	name                 string
+	name, admin          string
 	Port, SecurePort     int
 	Folder, Clicks, Bots string
 	Branches             []string
-	// Behind is the server to which this one passes requests, if any.
-	Behind *server
 }
 
 var configs = template.Must(template.New("").Funcs(template.FuncMap{
@@ -129,9 +130,10 @@ func (s *server) write(name string) string {
 	return must(file.Name(), buffered.Flush())
 }
 
-func (s *server) url() string { return fmt.Sprint("http://127.0.0.1:", s.Port) }
+func (s *server) HasGeoModule() bool { return s.name == nginx }
+func (s *server) HasHTTP3() bool     { return s.name == nginxHTTP3 }
 
-func (w *scenario) start(t testing.TB, name string) *server { return w.startBehind(t, name, nil) }
+func (s *server) url() string { return fmt.Sprint("http://127.0.0.1:", s.Port) }
 
 func (w *scenario) startOtherBuild(t testing.TB) *server {
 	other := *w
@@ -141,15 +143,15 @@ func (w *scenario) startOtherBuild(t testing.TB) *server {
 	return s
 }
 
-func (w *scenario) startBehind(t testing.TB, name string, behind *server) *server {
+func (w *scenario) start(t testing.TB, name string) *server {
 	addr, folder := servers.Addr(t), t.TempDir()
 	secure := servers.Addr(t)
 	s := &server{
 		scenario:   w,
 		name:       name,
+		admin:      servers.Addr(t),
 		Port:       must(strconv.Atoi(servers.Port(addr))),
 		SecurePort: must(strconv.Atoi(servers.Port(secure))),
-		Behind:     behind,
 		Folder:     folder,
 		Clicks:     filepath.Join(folder, "clicks.jsonl"),
 		Bots:       "[Bb]ot|[Cc]rawl|[Ss]pider|facebookexternalhit|WhatsApp|curl|python",
@@ -169,7 +171,7 @@ func (w *scenario) startBehind(t testing.TB, name string, behind *server) *serve
 }
 
 func (s *server) command(t testing.TB, addr string) []string {
-	serve := []string{s.binary, "serve", "--listen", addr, "--admin", servers.Addr(t), "--clicks", "none"}
+	serve := []string{s.binary, "serve", "--listen", addr, "--admin", s.admin, "--clicks", "none"}
 	if s.Rules {
 		serve[len(serve)-1] = "file:" + s.Clicks
 	}
@@ -179,13 +181,11 @@ func (s *server) command(t testing.TB, addr string) []string {
 	}
 	switch s.name {
 	case nginx:
-		return []string{
-			servers.Need(t, "nginx", "nginx libnginx-mod-http-geoip2"),
-			"-e",
-			"stderr",
-			"-c",
-			s.write("nginx.conf"),
-		}
+		return s.nginxCommand(servers.Need(t, "nginx", "nginx libnginx-mod-http-geoip2"))
+	case currentNginx:
+		return s.nginxCommand(*currentNginxProgram)
+	case nginxHTTP3:
+		return s.nginxCommand(*nginxHTTP3Program)
 	case haproxy:
 		for _, name := range []string{"links.map", "countries.map", "clients.map", "browsers.map"} {
 			s.write(name)
@@ -193,15 +193,6 @@ func (s *server) command(t testing.TB, addr string) []string {
 		return []string{servers.Need(t, "haproxy", "haproxy"), "-db", "-f", s.write("haproxy.cfg")}
 	case caddy:
 		return []string{servers.Need(t, "caddy", "caddy"), "run", "--config", s.write("Caddyfile")}
-	case behindCaddy:
-		return []string{
-			servers.Need(t, "caddy", "caddy"),
-			"run",
-			"--adapter",
-			"caddyfile",
-			"--config",
-			s.write("front.Caddyfile"),
-		}
 	case standardSockets:
 		return append(serve, "--standard-sockets", servers.WriteLinks(t, s.files()...))
 	case fromFile:
@@ -212,8 +203,13 @@ func (s *server) command(t testing.TB, addr string) []string {
 		fleet.Apply(s.files()...)
 		// The rounds are bursts. With the default TTL each would find most of the
 		// cache expired, which steady traffic never does.
-		return append(serve, "--origin", fleet.URL, "--token", servers.ReadToken, "--redis", redis, "--l1-ttl", "1h")
+		return append(serve, "--origin", fleet.URL, "--token", servers.POPToken, "--redis", redis, "--l1-ttl", "1h",
+			"--certs", s.Folder)
 	default:
 		return []string{os.Args[0]}
 	}
+}
+
+func (s *server) nginxCommand(program string) []string {
+	return []string{program, "-e", "stderr", "-c", s.write("nginx.conf")}
 }

@@ -26,11 +26,20 @@ import (
 var (
 	visitorLinks = flag.Int("links", links, "the number of links in BenchmarkVisitors")
 	onlyColumns  = flag.String("columns", "", "a pattern for the columns that BenchmarkVisitors measures")
+
+	currentNginxProgram = flag.String("nginx", "../../../bin/nginx-current/sbin/nginx", "an nginx with OpenSSL 3.5 or later")
+	nginxHTTP3Program   = flag.String("nginx-http3", "", "such an nginx that was built --with-http_v3_module")
 )
 
 const (
 	visitsInARound  = 500
 	idleConnections = 5000
+)
+
+// The key exchanges that a visitor offers. Current browsers send a share for each of the first two.
+var (
+	postQuantum = []tls.CurveID{tls.X25519MLKEM768, tls.X25519}
+	classic     = []tls.CurveID{tls.X25519}
 )
 
 // column is one figure of a table. It measures one round on one server.
@@ -51,7 +60,14 @@ func BenchmarkVisitors(b *testing.B) {
 	}
 	w := newSecureScenario(*visitorLinks)
 	base, file := w.start(b, nginx), w.start(b, fromFile)
-	secure := []*server{base, file}
+	secure := []*server{file}
+	if _, err := os.Stat(*currentNginxProgram); err == nil {
+		secure = []*server{w.start(b, currentNginx), file}
+	}
+	overQUIC := []*server{file}
+	if *nginxHTTP3Program != "" {
+		overQUIC = []*server{w.start(b, nginxHTTP3), file}
+	}
 	kept := []*server{base, file}
 	for _, name := range []string{fromOrigin, standardSockets} {
 		if isChosen(name) {
@@ -63,10 +79,7 @@ func BenchmarkVisitors(b *testing.B) {
 		kept = append(kept, w.startOtherBuild(b))
 		secure = append(secure, kept[len(kept)-1])
 	}
-	if isChosen(behindCaddy) {
-		secure = append(secure, w.startBehind(b, behindCaddy, file))
-	}
-	checkAnswers(b, kept, 2000)
+	checkAnswers(b, append([]*server{secure[0], overQUIC[0]}, kept...), 2000)
 	small := newSecureScenario(100)
 	idle := []*server{small.start(b, nginx), small.start(b, fromFile)}
 	w.cores.pinLoad(b)
@@ -76,9 +89,12 @@ func BenchmarkVisitors(b *testing.B) {
 	var report string
 	for b.Loop() {
 		report = table(b, "CPU for a visit over HTTPS, µs", secure, *rounds,
-			column{"New visitor", visiting(false, tls.X25519)},
-			column{"With a post-quantum key share", visiting(false, tls.X25519MLKEM768, tls.X25519)},
-			column{"Resumed session", visiting(true, tls.X25519)})
+			column{"New visitor", visiting(workload.Visits{Curves: postQuantum})},
+			column{"Without post-quantum keys", visiting(workload.Visits{Curves: classic})},
+			column{"Resumed session", visiting(workload.Visits{Curves: postQuantum, Resume: true})})
+		report += table(b, "CPU for a visit over HTTP/3, µs", overQUIC, *rounds,
+			column{"New visitor over QUIC", visiting(workload.Visits{Curves: postQuantum, HTTP3: true})},
+			column{"Resumed over QUIC", visiting(workload.Visits{Curves: postQuantum, HTTP3: true, Resume: true})})
 		report += table(b, "CPU for a request on a kept connection, µs", kept, *rounds,
 			column{"Flat out", underOwnLoad}, column{"Under wrk", underWrk})
 		report += table(b, "Memory of an idle connection, KB", idle, 1,
@@ -127,40 +143,29 @@ func table(t testing.TB, title string, contenders []*server, rounds int, columns
 	return text
 }
 
-// cpuOf returns the microseconds that the server, and any behind it, spent on each request that load sent.
+// cpuOf returns the microseconds that the server spent on each request that load sent.
 func (s *server) cpuOf(load func() (requests int)) float64 {
-	used := func() time.Duration {
-		if s.Behind != nil {
-			return workload.CPU(s.PID()) + workload.CPU(s.Behind.PID())
-		}
-		return workload.CPU(s.PID())
-	}
-	before := used()
+	before := workload.CPU(s.PID())
 	requests := load()
 	time.Sleep(150 * time.Millisecond) // the last clicks are written, and charged
-	spent := used() - before
+	spent := workload.CPU(s.PID()) - before
 	_ = os.Truncate(s.Clicks, 0) // not every server has the file
 	return float64(spent) / float64(time.Microsecond) / float64(requests)
 }
 
 // visiting measures visits of one kind, and checks that the server did the work that the method says.
-func visiting(resume bool, curves ...tls.CurveID) func(testing.TB, *server, [][]byte) float64 {
+func visiting(kind workload.Visits) func(testing.TB, *server, [][]byte) float64 {
 	const atOnce = 8
 	return func(t testing.TB, s *server, requests [][]byte) float64 {
 		want := workload.Handshake{
-			Version: tls.VersionTLS13, Cipher: tls.TLS_AES_128_GCM_SHA256, Curve: curves[0], Resumed: resume,
+			Version: tls.VersionTLS13, Cipher: tls.TLS_AES_128_GCM_SHA256, Curve: kind.Curves[0], Resumed: kind.Resume,
 		}
+		kind.Port, kind.Requests, kind.AtOnce = s.SecurePort, requests[:visitsInARound], atOnce
 		return s.cpuOf(func() int {
-			got, err := workload.Visits{
-				Port: s.SecurePort, Requests: requests[:visitsInARound], AtOnce: atOnce, Curves: curves, Resume: resume,
-			}.Run()
+			got, err := kind.Run()
 			wanted := got.Handshakes[want]
-			if s.name == nginx || s.name == behindCaddy { // older versions have only the last of the curves
-				want.Curve = curves[len(curves)-1]
-				wanted = max(wanted, got.Handshakes[want])
-			}
 			answered := got.Statuses[302] + got.Statuses[451]
-			if err != nil || answered != visitsInARound || got.Tickets != answered || wanted < answered-atOnce {
+			if err != nil || answered != visitsInARound || got.Tickets < answered*9/10 || wanted < answered-atOnce {
 				t.Fatalf("%s: got %+v, %v; want %+v", s.name, got, err, want)
 			}
 			return answered

@@ -3,12 +3,21 @@
 package workload
 
 import (
+	"bufio"
+	"bytes"
+	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
+	"io"
 	"net"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -44,6 +53,8 @@ type Visits struct {
 	Curves   []tls.CurveID
 	// Resume has the visitors bring a session ticket, once there is one. They accept tickets either way.
 	Resume bool
+	// HTTP3 has them come over QUIC, without early data.
+	HTTP3 bool
 }
 
 // Handshake is what both sides agreed on.
@@ -89,20 +100,18 @@ func (v Visits) Run() (VisitsResult, error) {
 		ClientSessionCache: sessions,
 	}
 	result := VisitsResult{Statuses: map[int]int{}, Handshakes: map[Handshake]int{}}
-	dialer := &net.Dialer{Timeout: lateLimit, KeepAlive: -1}
+	visit := visitOverTCP
+	if v.HTTP3 {
+		visit = visitOverQUIC
+		config.NextProtos = []string{http3.NextProtoH3}
+	}
 	address := fmt.Sprint("127.0.0.1:", v.Port)
 	var mu sync.Mutex
 	var visitors errgroup.Group
 	visitors.SetLimit(v.AtOnce)
 	for _, request := range v.Requests {
 		visitors.Go(func() error {
-			c, err := tls.DialWithDialer(dialer, "tcp", address, config) //nolint:noctx // it has a timeout
-			if err != nil {
-				return err
-			}
-			defer c.Close()
-			status, err := Ask(c, request)
-			state := c.ConnectionState()
+			status, state, err := visit(address, config, request)
 			mu.Lock()
 			defer mu.Unlock()
 			result.Statuses[status]++
@@ -113,4 +122,36 @@ func (v Visits) Run() (VisitsResult, error) {
 	err := visitors.Wait()
 	result.Tickets = int(sessions.received.Load())
 	return result, err
+}
+
+func visitOverTCP(address string, config *tls.Config, request []byte) (status int, state tls.ConnectionState, err error) {
+	dialer := &net.Dialer{Timeout: lateLimit, KeepAlive: -1}
+	c, err := tls.DialWithDialer(dialer, "tcp", address, config) //nolint:noctx // it has a timeout
+	if err != nil {
+		return 0, state, err
+	}
+	defer c.Close()
+	status, err = Ask(c, request)
+	return status, c.ConnectionState(), err
+}
+
+func visitOverQUIC(address string, config *tls.Config, text []byte) (status int, state tls.ConnectionState, err error) {
+	request, err := http.ReadRequest(bufio.NewReader(bytes.NewReader(text)))
+	if err != nil {
+		return 0, state, err
+	}
+	request.URL.Scheme, request.URL.Host, request.RequestURI = "https", request.Host, ""
+	ctx, cancel := context.WithTimeout(context.Background(), lateLimit)
+	defer cancel()
+	c, err := quic.DialAddr(ctx, address, config, nil)
+	if err != nil {
+		return 0, state, err
+	}
+	defer c.CloseWithError(quic.ApplicationErrorCode(http3.ErrCodeNoError), "") //nolint:errcheck // it never fails
+	response, err := new(http3.Transport).NewClientConn(c).RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		return 0, state, err
+	}
+	_, err = io.Copy(io.Discard, response.Body)
+	return response.StatusCode, c.ConnectionState().TLS, errors.Join(err, response.Body.Close())
 }

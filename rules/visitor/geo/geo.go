@@ -3,6 +3,7 @@
 package geo
 
 import (
+	"encoding/binary"
 	"fmt"
 	"net/netip"
 	"sync/atomic"
@@ -26,6 +27,9 @@ type DB struct {
 	// records remembers decoded records by their offset in the file: finding a
 	// record is cheap and decoding it is not.
 	records []recordSet
+	// blocks remembers each IPv4 /16 that is all in one place, as most are. That saves a walk
+	// down the database's tree, in which nearly every step misses the CPU's cache.
+	blocks [1 << 16]atomic.Pointer[record]
 }
 
 // recordSet holds the records whose offsets hash alike.
@@ -67,9 +71,27 @@ func (db *DB) Lookup(addr netip.Addr) Place {
 		return Place{}
 	}
 	addr = addr.Unmap()
+	if !addr.Is4() {
+		return db.recordOf(addr, db.reader.Lookup(addr)).place
+	}
+	bytes := addr.As4()
+	block := &db.blocks[binary.BigEndian.Uint16(bytes[:])]
+	if known := block.Load(); known != nil {
+		return known.place
+	}
 	result := db.reader.Lookup(addr)
+	found := db.recordOf(addr, result)
+	if network := result.Prefix(); result.Err() == nil && network.Addr().Is4() && network.Bits() <= 16 {
+		block.Store(found)
+	}
+	return found.place
+}
+
+var nowhere record
+
+func (db *DB) recordOf(addr netip.Addr, result maxminddb.Result) *record {
 	if !result.Found() {
-		return Place{}
+		return &nowhere
 	}
 	offset := result.Offset()
 	const goldenRatio = 0x9E3779B97F4A7C15 // spreads evenly spaced offsets
@@ -84,12 +106,12 @@ func (db *DB) Lookup(addr netip.Addr) Place {
 			break
 		}
 		if known.offset == offset {
-			return known.place
+			return known
 		}
 	}
-	place := db.layout.decode(addr, result)
-	slot.Store(&record{offset, place})
-	return place
+	decoded := &record{offset, db.layout.decode(addr, result)}
+	slot.Store(decoded)
+	return decoded
 }
 
 // HasCities reports whether the database knows subdivisions and cities.

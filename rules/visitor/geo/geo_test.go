@@ -171,3 +171,12 @@ func BenchmarkLookup(b *testing.B) {
 	b.Run("random", func(b *testing.B) { run(b, mustEmbedded(b), randomAddresses(1<<16)...) })
 	b.Run("city", func(b *testing.B) { run(b, mustParse(b, testData(b, "GeoIP2-City-Test.mmdb")), london) })
 }
+
+func TestRememberedBlocksAgreeWithTheDatabase(t *testing.T) {
+	db := mustEmbedded(t)
+	for _, addr := range randomAddresses(200_000) { // about three in each block
+		if got, want := db.Lookup(addr), db.recordOf(addr, db.reader.Lookup(addr)).place; got != want {
+			t.Fatalf("%s is in %+v, want %+v", addr, got, want)
+		}
+	}
+}
