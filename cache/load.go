@@ -90,7 +90,12 @@ func (c *Cache) load(ctx context.Context, job loadJob) (left loadJob, err error)
 	return job, err
 }
 
-func (c *Cache) loadKeys(ctx context.Context, job loadJob, changes []origin.Change, force bool) ([]origin.Change, error) {
+func (c *Cache) loadKeys(
+	ctx context.Context,
+	job loadJob,
+	changes []origin.Change,
+	force bool,
+) ([]origin.Change, error) {
 	batches := slices.Collect(slices.Chunk(changes, origin.MaxBatch))
 	left := slices.Clone(batches)
 	var full atomic.Bool

@@ -164,7 +164,8 @@ func TestMarkedLinksComeFirstWhenNotAllFit(t *testing.T) {
 			o.marked = append(o.marked, origin.Key{Slug: fmt.Sprint("k", i*40)})
 		}
 		c := open(t, o, Options{HoldAll: true, L1Size: minL1Size})
-		if used := c.l1.links.MaxCost() - c.l1.links.RemainingCost(); used < c.l1.links.MaxCost()*9/10 || o.loads.Load() > 5 {
+		if used := c.l1.links.MaxCost() - c.l1.links.RemainingCost(); used < c.l1.links.MaxCost()*9/10 ||
+			o.loads.Load() > 5 {
 			t.Errorf("%d bytes are used, after %d batches", used, o.loads.Load())
 		}
 		o.down.Store(true)

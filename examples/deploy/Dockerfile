@@ -19,6 +19,7 @@ WORKDIR /data
 VOLUME /data
 # For probes and Prometheus. Do not publish it.
 ENV TURNOUT_ADMIN=:8081
-EXPOSE 8080
+# 8443 is for --https=:8443. HTTP/3 needs its UDP port too: -p 443:8443 -p 443:8443/udp
+EXPOSE 8080 8443 8443/udp
 ENTRYPOINT ["/turnout"]
 CMD ["serve", "/links"]

@@ -18,6 +18,8 @@ x-pop-settings: &pop-settings
   TURNOUT_TOKEN: ${TURNOUT_READ_TOKEN:?the token that POPs read with}
   TURNOUT_CLICKS: kafka://redpanda:9092/clicks.raw
   TURNOUT_SPOOL: /data/spool
+  # For HTTPS and HTTP/3, whose ports are published below:
+  # TURNOUT_HTTPS: ":8443"
 
 x-redis: &redis
   image: redis:7
@@ -56,14 +58,14 @@ services:
     command: [serve, --pop=fra, "--redis=redis://redis-fra"]
     environment: *pop-settings
     volumes: ["pop-fra:/data"]
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["127.0.0.1:8080:8080", "127.0.0.1:8443:8443", "127.0.0.1:8443:8443/udp"]
 
   pop-iad:
     <<: *turnout
     command: [serve, --pop=iad, "--redis=redis://redis-iad"]
     environment: *pop-settings
     volumes: ["pop-iad:/data"]
-    ports: ["127.0.0.1:8180:8080"]
+    ports: ["127.0.0.1:8180:8080", "127.0.0.1:8543:8443", "127.0.0.1:8543:8443/udp"]
 
   redpanda:
     image: &redpanda redpandadata/redpanda:v24.3.1

@@ -1,6 +1,6 @@
 # One POP of a fleet, behind your ingress. Set the ConfigMap and
 # the image, then:
-#   kubectl create secret generic turnout --from-file=token=read-token
+#   kubectl create secret generic turnout --from-file=token=pop-token
 #   kubectl apply -f examples/deploy/kubernetes.yaml
 apiVersion: v1
 kind: ConfigMap
@@ -13,6 +13,9 @@ data:
   TURNOUT_CLICKS: kafka://kafka.example.com:9092/clicks.raw
   # Where the ingress connects from. Without it, every visitor has its address.
   TURNOUT_TRUSTED_PROXY: 10.0.0.0/8
+  # For HTTPS and HTTP/3 without an ingress, set this, trust no proxy, and make the Service
+  # a LoadBalancer with externalTrafficPolicy: Local.
+  # TURNOUT_HTTPS: ":8443"
 ---
 # A StatefulSet, so that a pod's spooled clicks are there for its replacement.
 apiVersion: apps/v1
@@ -54,6 +57,8 @@ spec:
             - configMapRef: {name: turnout}
           ports:
             - {name: http, containerPort: 8080}
+            - {name: https, containerPort: 8443}
+            - {name: http3, containerPort: 8443, protocol: UDP}
             - {name: admin, containerPort: 8081}
           startupProbe:
             httpGet: {path: /healthz, port: admin}
@@ -95,6 +100,8 @@ spec:
   selector: {app.kubernetes.io/name: turnout}
   ports:
     - {name: http, port: 80, targetPort: http}
+    - {name: https, port: 443, targetPort: https}
+    - {name: http3, port: 443, targetPort: http3, protocol: UDP}
 ---
 # Headless, so that Prometheus finds each pod.
 apiVersion: v1
@@ -125,7 +132,7 @@ spec:
   podSelector:
     matchLabels: {app.kubernetes.io/name: turnout}
   ingress:
-    - ports: [{port: http}]
+    - ports: [{port: http}, {port: https}, {port: http3, protocol: UDP}]
     - ports: [{port: admin}]
       from:
         - namespaceSelector:

@@ -5,7 +5,7 @@ info:
   description: >-
     Stores links for a fleet of POPs. Every write is checked by the compiler that
     `turnout check` uses, and runs the link's own tests; a refusal stores nothing.
-    A read token may use GET and /v1/plan. A token that is limited to some domains
+    A read token may use GET and /v1/plan, and a pop token nothing. A token that is limited to some domains
     sees and changes nothing outside them. An unknown or unreadable query parameter is a 400.
   license: {name: Apache-2.0}
 security:

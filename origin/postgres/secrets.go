@@ -11,7 +11,13 @@ const atPath = " FROM turnout_secrets WHERE path = $1 OR path > $1 || '/' AND pa
 
 // ReadSecrets implements origin.Secrets.
 func (s *Store) ReadSecrets(ctx context.Context, path string, values bool) ([]origin.Secret, error) {
-	return collect[origin.Secret](ctx, s.pool, "SELECT path, CASE WHEN $2 THEN value END"+atPath+" ORDER BY path", path, values)
+	return collect[origin.Secret](
+		ctx,
+		s.pool,
+		"SELECT path, CASE WHEN $2 THEN value END"+atPath+" ORDER BY path",
+		path,
+		values,
+	)
 }
 
 // WriteSecrets implements origin.Secrets.

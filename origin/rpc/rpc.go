@@ -121,6 +121,13 @@ func unary[In, Out any](
 		count("failed")
 		return nil, connect.NewError(connect.CodeUnavailable, refused)
 	}
-	return connect.NewUnaryHandler(procedure, handle,
-		connect.WithReadMaxBytes(maxCallBytes), connect.WithCompressMinBytes(16<<10), connect.WithHandlerOptions(options...))
+	return connect.NewUnaryHandler(
+		procedure,
+		handle,
+		connect.WithReadMaxBytes(
+			maxCallBytes,
+		),
+		connect.WithCompressMinBytes(16<<10),
+		connect.WithHandlerOptions(options...),
+	)
 }

@@ -46,9 +46,13 @@ func (s *Store) WriteSecrets(ctx context.Context, secrets []origin.Secret, repla
 	}
 	defer tx.Rollback() //nolint:errcheck // it fails only if the transaction has ended already
 	for _, secret := range secrets {
-		_, err := tx.ExecContext(ctx,
+		_, err := tx.ExecContext(
+			ctx,
 			"INSERT INTO turnout_secrets VALUES (?1, coalesce(?2, x'')) ON CONFLICT DO UPDATE SET value = excluded.value WHERE ?3",
-			secret.Path, secret.Value, replace)
+			secret.Path,
+			secret.Value,
+			replace,
+		)
 		if err != nil {
 			return err
 		}
@@ -65,7 +69,12 @@ func (s *Store) DeleteSecrets(ctx context.Context, path string) error {
 // Lease implements origin.Secrets.
 func (s *Store) Lease(ctx context.Context, lease origin.Lease) (bool, error) {
 	if lease.Length <= 0 {
-		_, err := s.secrets.ExecContext(ctx, "DELETE FROM turnout_leases WHERE name = ? AND holder = ?", lease.Name, lease.Holder)
+		_, err := s.secrets.ExecContext(
+			ctx,
+			"DELETE FROM turnout_leases WHERE name = ? AND holder = ?",
+			lease.Name,
+			lease.Holder,
+		)
 		return false, err
 	}
 	result, err := s.secrets.ExecContext(ctx, `

@@ -136,7 +136,11 @@ func TestARefusedPOPKeepsItsFilesToItself(t *testing.T) {
 	o.fail(errors.New("away"))
 	store(t, pop, "own", privateKey)
 	wantFile(t, pop, chain, "own")
-	if err := errors.Join(pop.Lock(t.Context(), "order"), pop.Unlock(t.Context(), "order")); err != nil || len(o.files) > 0 {
+	if err := errors.Join(
+		pop.Lock(t.Context(), "order"),
+		pop.Unlock(t.Context(), "order"),
+	); err != nil ||
+		len(o.files) > 0 {
 		t.Errorf("got %v, and the origin has %v", err, o.files)
 	}
 }
@@ -182,7 +186,9 @@ func TestTicketKeysAreSharedAndRotate(t *testing.T) {
 		first, second := start(folder), start(t.TempDir())
 		seal := func(at *Tickets) []byte {
 			// The smallest session of TLS 1.2: its version, role, cipher, age and secret, and nothing else.
-			session, err := tls.ParseSessionState(slices.Concat([]byte{3, 3, 1}, make([]byte, 10), []byte{1, 1}, make([]byte, 13)))
+			session, err := tls.ParseSessionState(
+				slices.Concat([]byte{3, 3, 1}, make([]byte, 10), []byte{1, 1}, make([]byte, 13)),
+			)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -205,7 +211,10 @@ func TestTicketKeysAreSharedAndRotate(t *testing.T) {
 		if opens(restarted, old) || !opens(restarted, recent) {
 			t.Errorf("after 8 days a ticket opens: %v; after 2: %v", opens(restarted, old), opens(restarted, recent))
 		}
-		if copies, _ := os.ReadDir(filepath.Join(folder, ticketFolder)); len(copies) != ticketDays+2 || len(o.files) != len(copies) {
+		if copies, _ := os.ReadDir(
+			filepath.Join(folder, ticketFolder),
+		); len(copies) != ticketDays+2 ||
+			len(o.files) != len(copies) {
 			t.Errorf("the POP keeps %d keys, and the origin %d", len(copies), len(o.files))
 		}
 	})

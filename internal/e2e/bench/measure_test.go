@@ -125,7 +125,11 @@ func (s *server) measure(t testing.TB, m mode, requests [][]byte, statuses ...in
 // warm waits until a POP has its links, and sends the traffic's own mix.
 func (s *server) warm(t testing.TB) {
 	if s.name == fromOrigin {
-		servers.Eventually(t, "the POP to be ready", func() bool { return servers.Get("http://"+s.admin+"/readyz").Status == 200 })
+		servers.Eventually(
+			t,
+			"the POP to be ready",
+			func() bool { return servers.Get("http://"+s.admin+"/readyz").Status == 200 },
+		)
 	}
 	s.measure(t, flatOut, script(0, s.Links, flatOut), 302, 451)
 }

@@ -27,8 +27,12 @@ var (
 	visitorLinks = flag.Int("links", links, "the number of links in BenchmarkVisitors")
 	onlyColumns  = flag.String("columns", "", "a pattern for the columns that BenchmarkVisitors measures")
 
-	currentNginxProgram = flag.String("nginx", "../../../bin/nginx-current/sbin/nginx", "an nginx with OpenSSL 3.5 or later")
-	nginxHTTP3Program   = flag.String("nginx-http3", "", "such an nginx that was built --with-http_v3_module")
+	currentNginxProgram = flag.String(
+		"nginx",
+		"../../../bin/nginx-current/sbin/nginx",
+		"an nginx with OpenSSL 3.5 or later",
+	)
+	nginxHTTP3Program = flag.String("nginx-http3", "", "such an nginx that was built --with-http_v3_module")
 )
 
 const (

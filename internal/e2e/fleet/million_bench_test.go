@@ -115,8 +115,23 @@ func BenchmarkMillionInOneWrite(b *testing.B) {
 				f := servers.Client(b, servers.BuildRelease(b))
 				api := servers.Addr(b)
 				f.URL = "http://" + api
-				server := servers.RunTurnout(b, f.Binary, "serve", "--api", api, "--db", url, "--prewarm", "marked", "--token", servers.Token,
-					"--listen", servers.Addr(b), "--clicks", "none")
+				server := servers.RunTurnout(
+					b,
+					f.Binary,
+					"serve",
+					"--api",
+					api,
+					"--db",
+					url,
+					"--prewarm",
+					"marked",
+					"--token",
+					servers.Token,
+					"--listen",
+					servers.Addr(b),
+					"--clicks",
+					"none",
+				)
 				step := func(name, path string, write func(io.Writer)) {
 					workload.PeakResident(server.PID())
 					began := time.Now()

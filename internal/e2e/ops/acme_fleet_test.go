@@ -80,7 +80,12 @@ func TestAFleetOrdersANameOnceAndResumesAnywhere(t *testing.T) {
 		t.Fatal(output)
 	}
 	saved, _ := os.ReadFile(backup)
-	if text := string(saved) + f.Origin.Output() + f.pops[1].Output() + f.pops[2].Output(); strings.Contains(text, "PRIVATE KEY") {
+	if text := string(
+		saved,
+	) + f.Origin.Output() + f.pops[1].Output() + f.pops[2].Output(); strings.Contains(
+		text,
+		"PRIVATE KEY",
+	) {
 		t.Error("a key is in the backup or a log")
 	}
 

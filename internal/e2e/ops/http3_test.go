@@ -78,7 +78,10 @@ func TestAnUpgradeResetsQUICConnectionsPromptly(t *testing.T) {
 	resets := 0
 	for _, c := range connections {
 		got := c.Do("GET", "/docs", "")
-		if _, reset := errors.AsType[*quic.StatelessResetError](context.Cause(c.Context())); reset || strings.Contains(got.Body, "stateless reset") {
+		if _, reset := errors.AsType[*quic.StatelessResetError](
+			context.Cause(c.Context()),
+		); reset ||
+			strings.Contains(got.Body, "stateless reset") {
 			resets++
 		} else {
 			wantRedirect(t, got, destination)

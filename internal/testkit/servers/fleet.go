@@ -56,7 +56,17 @@ func RunFleet(t testing.TB, binary, redis string, postgresSettings ...string) *F
 func (f *Fleet) RunOrigin(addr string, args ...string) *Turnout {
 	f.t.Helper()
 	args = append([]string{
-		"origin", "--db", f.Postgres.URL(), "--listen", addr, "--token", Token, "--read-token", ReadToken, "--pop-token", POPToken,
+		"origin",
+		"--db",
+		f.Postgres.URL(),
+		"--listen",
+		addr,
+		"--token",
+		Token,
+		"--read-token",
+		ReadToken,
+		"--pop-token",
+		POPToken,
 	}, args...)
 	return RunTurnout(f.t, f.Binary, append(args, f.redis...)...)
 }

@@ -58,7 +58,10 @@ func (c *HTTP3) Do(method, path, body string, headers ...string) Response {
 		return Response{Body: err.Error()}
 	}
 	request.Body = nil
-	if err := errors.Join(stream.SetDeadline(time.Now().Add(time.Minute)), stream.SendRequestHeader(request)); err != nil {
+	if err := errors.Join(
+		stream.SetDeadline(time.Now().Add(time.Minute)),
+		stream.SendRequestHeader(request),
+	); err != nil {
 		return Response{Body: err.Error()}
 	}
 	_ = stream.Close()
@@ -66,13 +69,25 @@ func (c *HTTP3) Do(method, path, body string, headers ...string) Response {
 }
 
 // DoOver is Do on a new connection with TLS, to an address other than the name's.
-func DoOver(addr string, config *tls.Config, method, path, body string, headers ...string) (Response, tls.ConnectionState) {
+func DoOver(
+	addr string,
+	config *tls.Config,
+	method, path, body string,
+	headers ...string,
+) (Response, tls.ConnectionState) {
 	var state tls.ConnectionState
-	request, err := newRequest(method, "https://"+addr+path, body, append([]string{"Host: " + config.ServerName}, headers...))
+	request, err := newRequest(
+		method,
+		"https://"+addr+path,
+		body,
+		append([]string{"Host: " + config.ServerName}, headers...),
+	)
 	if err != nil {
 		return Response{Body: err.Error()}, state
 	}
-	response, err := (&http.Transport{TLSClientConfig: config, DisableKeepAlives: true}).RoundTrip(request) //nolint:bodyclose // readResponse does
+	response, err := (&http.Transport{TLSClientConfig: config, DisableKeepAlives: true}).RoundTrip(
+		request,
+	) //nolint:bodyclose // readResponse does
 	if err == nil {
 		state = *response.TLS
 	}

@@ -124,7 +124,11 @@ func (v Visits) Run() (VisitsResult, error) {
 	return result, err
 }
 
-func visitOverTCP(address string, config *tls.Config, request []byte) (status int, state tls.ConnectionState, err error) {
+func visitOverTCP(
+	address string,
+	config *tls.Config,
+	request []byte,
+) (status int, state tls.ConnectionState, err error) {
 	dialer := &net.Dialer{Timeout: lateLimit, KeepAlive: -1}
 	c, err := tls.DialWithDialer(dialer, "tcp", address, config) //nolint:noctx // it has a timeout
 	if err != nil {

@@ -131,7 +131,10 @@ func FromSecrets(secrets []origin.Secret, replace bool) *Secrets {
 
 // Native converts from the wire's type.
 func (s *Secrets) Native() []origin.Secret {
-	return each(s.GetSecrets(), func(s *Secret) origin.Secret { return origin.Secret{Path: s.GetPath(), Value: s.GetValue()} })
+	return each(
+		s.GetSecrets(),
+		func(s *Secret) origin.Secret { return origin.Secret{Path: s.GetPath(), Value: s.GetValue()} },
+	)
 }
 
 // FromLease converts to the wire's type.
@@ -141,7 +144,11 @@ func FromLease(l origin.Lease) *Lease {
 
 // Native converts from the wire's type.
 func (l *Lease) Native() origin.Lease {
-	return origin.Lease{Name: l.GetName(), Holder: l.GetHolder(), Length: time.Duration(l.GetLengthMs()) * time.Millisecond}
+	return origin.Lease{
+		Name:   l.GetName(),
+		Holder: l.GetHolder(),
+		Length: time.Duration(l.GetLengthMs()) * time.Millisecond,
+	}
 }
 
 func each[From, To any](items []From, convert func(From) To) (converted []To) {

@@ -49,7 +49,11 @@ func (p *plugin) flags(flags *flag.FlagSet) {
 		"the `URL` of the region's Redis: redis://, redis+cluster:// or redis+sentinel://, or rediss for TLS")
 	flags.StringVar(&p.redisCA, "redis-ca", "", "a PEM `FILE` of the authority behind a rediss:// server")
 	flags.Var(&p.l1Size, "l1-size", "the memory for cached links, in `BYTES` or with a unit")
-	flags.Var(&p.prewarm, "prewarm", "the `LINKS` to load before anyone asks: all that fit, or only those that are marked")
+	flags.Var(
+		&p.prewarm,
+		"prewarm",
+		"the `LINKS` to load before anyone asks: all that fit, or only those that are marked",
+	)
 	flags.Var((*timetext.Age)(&p.options.L1TTL), "l1-ttl", "refresh a link in memory after this long")
 	flags.Var((*timetext.Age)(&p.options.L2TTL), "l2-ttl", "keep a link in Redis for this long")
 	flags.Var((*timetext.Age)(&p.options.MaxStale), "max-stale",
@@ -115,7 +119,9 @@ func (p *plugin) openRemote(ctx context.Context, host *runtime.Host, o cache.Opt
 	if remote.IsPrivate() {
 		host.ShareSecrets(remote)
 	} else if host.HTTPS.Listen != "" {
-		host.Log.Warn("certificates and session tickets are not shared with the fleet; that needs an https or loopback --origin")
+		host.Log.Warn(
+			"certificates and session tickets are not shared with the fleet; that needs an https or loopback --origin",
+		)
 	}
 	o.Source, o.Loader, o.Feed = remote, remote, remote
 	p.cache, err = cache.Open(ctx, o)
