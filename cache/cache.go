@@ -96,7 +96,8 @@ type Cache struct {
 	retry     backoff
 	// generations counts the times that the process has begun to load an epoch.
 	generations int
-	// startOver has the next poll read the feed from its beginning.
+	// startOver is set while L1 cannot be brought up to date by the changes after the cursor.
+	// Polls then name no epoch, which gets them the feed from its beginning.
 	startOver bool
 
 	backlog backlog

@@ -102,7 +102,7 @@ func (o *fakeOrigin) read(key origin.Key) origin.Snapshot {
 }
 
 func (o *fakeOrigin) Changes(_ context.Context, poll origin.Poll) (origin.Page, error) {
-	if o.down.Load() {
+	if o.down.Load() && !poll.ReportOnly { // an origin takes a report even while its database is down
 		return origin.Page{}, errDown
 	} else if o.refusing.Load() {
 		return origin.Page{}, origin.ErrRefused

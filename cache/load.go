@@ -44,13 +44,6 @@ func (c *Cache) loadWhileReporting(ctx context.Context, job loadJob, report orig
 	if job.size() == 0 {
 		return job, nil
 	}
-	report.ReportOnly = true
-	sendReport := func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
-		defer cancel()
-		_, err := c.options.Feed.Changes(ctx, report)
-		return err
-	}
 	loading, stop := context.WithCancelCause(ctx)
 	var reporting sync.WaitGroup
 	reporting.Go(func() {
@@ -61,7 +54,7 @@ func (c *Cache) loadWhileReporting(ctx context.Context, job loadJob, report orig
 			case <-time.After(pollInterval):
 			}
 			failures++
-			if sendReport(loading) == nil {
+			if c.keepInTouch(loading, report) == nil {
 				failures = 0
 			}
 		}
@@ -77,7 +70,19 @@ func (c *Cache) loadWhileReporting(ctx context.Context, job loadJob, report orig
 	case silence != nil:
 		return left, silence
 	}
-	return left, sendReport(ctx)
+	return left, c.keepInTouch(ctx, report)
+}
+
+// keepInTouch sends a report, and fails unless the origin can look a key up. It takes reports even without its database.
+func (c *Cache) keepInTouch(ctx context.Context, report origin.Poll) error {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+	defer cancel()
+	report.ReportOnly = true
+	if _, err := c.options.Feed.Changes(ctx, report); err != nil {
+		return err
+	}
+	_, err := c.options.Source.GetLink(ctx, origin.Key{})
+	return err
 }
 
 // load runs a job. It returns the keys for which there was no room or, with an error, all that may be missing.
@@ -172,6 +177,7 @@ func (c *Cache) callLoader(ctx context.Context, batch origin.Batch) (snapshots [
 	for attempt := 0; attempt < loadAttempts && ctx.Err() == nil; attempt++ {
 		c.pause(time.Duration(attempt) * retryInterval)
 		call, cancel := context.WithTimeout(ctx, loadTimeout)
+		c.metrics.originRequests.Inc()
 		snapshots, err = c.options.Loader.Load(call, batch)
 		cancel()
 		if err == nil && (len(snapshots) == 0 || len(snapshots) > len(batch.Keys)) {
@@ -180,6 +186,7 @@ func (c *Cache) callLoader(ctx context.Context, batch origin.Batch) (snapshots [
 		if err == nil {
 			return snapshots, nil
 		}
+		c.metrics.originErrors.Inc()
 	}
 	return nil, cmp.Or(err, ctx.Err())
 }

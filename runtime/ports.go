@@ -25,7 +25,7 @@ func (s *Server) listen(ctx context.Context) error {
 	s.public = socket.NewServer(s.fastServer(), limit)
 	if s.secure != nil && !s.host.HTTPS.NoHTTP3 {
 		if err := s.serveHTTP3(ctx, limit); err != nil {
-			s.host.Log.Warn("HTTP/3 is off, because its UDP port cannot be opened; HTTPS still serves", "error", err)
+			s.host.Log.Warn("HTTP/3 is off, and HTTPS serves over TCP alone", "error", err)
 		}
 	}
 	s.served = make(chan struct{})

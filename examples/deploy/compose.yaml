@@ -18,7 +18,8 @@ x-pop-settings: &pop-settings
   TURNOUT_TOKEN: ${TURNOUT_READ_TOKEN:?the token that POPs read with}
   TURNOUT_CLICKS: kafka://redpanda:9092/clicks.raw
   TURNOUT_SPOOL: /data/spool
-  # For HTTPS and HTTP/3, whose ports are published below:
+  # For HTTPS and HTTP/3, whose ports are published below. To share certificates,
+  # the POPs also need a pop token and an https origin.
   # TURNOUT_HTTPS: ":8443"
 
 x-redis: &redis

@@ -73,7 +73,11 @@ func procedure[In, Out any](c *Client, name string) *connect.Client[In, Out] {
 
 // ask calls a procedure that is too rare to keep a client for.
 func ask[Out, In any](ctx context.Context, c *Client, name string, message *In) (*Out, error) {
-	return call(ctx, c.token, procedure[In, Out](c, name), connect.NewRequest(message))
+	answer, err := call(ctx, c.token, procedure[In, Out](c, name), connect.NewRequest(message))
+	if connect.CodeOf(err) == connect.CodeUnimplemented {
+		err = fmt.Errorf("%w: it is an older release; upgrade it", origin.ErrRefused)
+	}
+	return answer, err
 }
 
 func call[In, Out any](

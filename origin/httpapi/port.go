@@ -48,7 +48,7 @@ func (h *Handler) Serve(ctx context.Context, listener net.Listener, config *tls.
 	case <-ctx.Done():
 		// A port that is shared takes a moment to close, in which the last connections are still served.
 		err = listener.Close()
-		<-failed
+		_ = <-failed //nolint:staticcheck // it only says that the port was closed
 	}
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()

@@ -40,14 +40,15 @@ func TestFaultsAreNamedWithoutTheSecret(t *testing.T) {
 	for file, want := range map[string]string{
 		"a: SECRET": "line 1: write NAME",
 		"a:\n  token: SECRET\n  access:\u00a0read": "line 3 has a no-break space",
-		"- SECRET":                         "line 1: write NAME",
-		"a: {token: SECRET}":               "access: read or",
-		"a: {token: , access: read}":       "needs a token",
-		"a: {token: s3cret, access: read}": "at least 16",
-		"a: {token:SECRET}":                "the keys are",
-		"\na: {token: *SECRET}":            "not valid YAML",
-		good + good:                        "line 2: this name is given twice",
-		good + "b" + good:                  "line 2: another name has the same token",
+		"- SECRET":           "line 1: write NAME",
+		"a: {token: SECRET}": "access: read, write or pop",
+		"a: {token: SECRET, access: pop, domains: x.test}":       "takes no domains",
+		"a: {token: , access: read}":                             "needs a token",
+		"a: {token: s3cret, access: read}":                       "at least 16",
+		"a: {token:SECRET}":                                      "the keys are",
+		"\na: {token: *SECRET}":                                  "not valid YAML",
+		good + good:                                              "line 2: this name is given twice",
+		good + "b" + good:                                        "line 2: another name has the same token",
 		"a: {token: SECRET, access: write, domain: x.test}":      `"domains"`,
 		"a: {token: SECRET, access: write, domains: []}":         "at least one",
 		"a:\n  token: SECRET\n  access: write\n  domains:\n":     "at least one",
@@ -89,34 +90,41 @@ func TestOnlyAConfirmedFileGivesAccess(t *testing.T) {
 			got := ""
 			for _, secret := range []string{ann, bob, "short"} {
 				if token := file.Find(secret); token != nil {
-					got += fmt.Sprint(token.Name, " ", token.Access, " ", token.Scope, ";")
+					got += fmt.Sprint(
+						token.Name,
+						" ",
+						map[Access]string{Read: "read", Write: "write"}[token.Access],
+						" ",
+						token.Scope,
+						";",
+					)
 				}
 			}
 			if got != tokens || (file.Degraded() != "") != degraded {
 				t.Fatalf("after %s: got %q and %q, want %q", after, got, file.Degraded(), tokens)
 			}
 		}
-		const all, settled = "ann 2 [];bob 2 [a.test b.test];", 4 * time.Second
+		const all, settled = "ann write [];bob write [a.test b.test];", 4 * time.Second
 
 		write(annLine + bobCut)
 		want("a cut before the domains", settled, all, true)
 		write("{{{")
 		want("nonsense", settled, all, true)
 		write(strings.Replace(annLine, "write", "read", 1) + "oops: [\n" + bobLine)
-		want("a narrowing beside broken YAML", settled, "ann 1 [];bob 2 [a.test b.test];", true)
+		want("a narrowing beside broken YAML", settled, "ann read [];bob write [a.test b.test];", true)
 		write(strings.Replace(annLine, "}", ", domain: x.test}", 1) + bobLine)
-		want("a mistyped narrowing", settled, "bob 2 [a.test b.test];", true)
+		want("a mistyped narrowing", settled, "bob write [a.test b.test];", true)
 		write(strings.Replace(bobLine, "b.test]", "c.test]", 1))
-		want("a removal and a change of domains", settled, "bob 2 [a.test];", true)
+		want("a removal and a change of domains", settled, "bob write [a.test];", true)
 		write(annLine + bobLine)
-		want("an unconfirmed addition", settled, "bob 2 [a.test];", true)
+		want("an unconfirmed addition", settled, "bob write [a.test];", true)
 		write(annLine + bobLine)
 		want("saving it again", settled, all, false)
 		write("# " + annLine + bobLine + "oops: [")
-		want("a removal beside a fault", settled, "bob 2 [a.test b.test];", true)
+		want("a removal beside a fault", settled, "bob write [a.test b.test];", true)
 		write(annLine + strings.Replace(bobLine, bob, "short", 1))
 		file.Confirm()
-		want("a short secret, and SIGHUP", settled, "ann 2 [];", true)
+		want("a short secret, and SIGHUP", settled, "ann write [];", true)
 
 		must(os.WriteFile(path+".new", []byte(annLine+bobLine), 0o600))
 		must(os.Rename(path+".new", path))

@@ -39,14 +39,17 @@ type Fleet struct {
 	origin origin.Secrets
 	log    *slog.Logger
 	slots  chan struct{}
-	// shared is whether the origin, when last heard, let this POP use its secrets.
-	shared   atomic.Bool
-	failedAt atomic.Int64
+	// shared is set unless the origin, when last heard, refused this POP its secrets.
+	shared     atomic.Bool
+	failedAt   atomic.Int64
+	unwritable sync.Once
 
 	// copying is held while the folder is changed. copiedFailures has the records of failed orders that are in it.
 	copying        sync.Mutex
 	copiedFailures map[string]bool
 
+	// unsaved has the origin.Secret of each new key and chain, by its path, until the notes of its certificate come.
+	unsaved sync.Map
 	// unlocks has a func() error for each lock that is held.
 	unlocks sync.Map
 }
@@ -59,7 +62,7 @@ func InFleet(folder string, secrets origin.Secrets, log *slog.Logger) *Fleet {
 		folder: &certmagic.FileStorage{Path: folder}, origin: secrets, log: log,
 		slots: make(chan struct{}, originCalls), copiedFailures: map[string]bool{},
 	}
-	f.shared.Store(f.folder.Exists(context.Background(), ticketFolder)) // only a fleet has those
+	f.shared.Store(true)
 	return f
 }
 
@@ -75,7 +78,9 @@ func (f *Fleet) call(ctx context.Context, call func(context.Context) error) (sha
 		err = limited.Err()
 	}
 	if err == nil || errors.Is(err, origin.ErrRefused) {
-		f.shared.Store(err == nil)
+		if f.shared.Swap(err == nil) && err != nil {
+			f.log.Warn("certificates and session tickets are not shared with the fleet", "error", err)
+		}
 		return err == nil, nil
 	}
 	if ctx.Err() == nil {
@@ -234,15 +239,45 @@ func (f *Fleet) List(ctx context.Context, folder string, recursive bool) ([]stri
 }
 
 // Store implements certmagic.Storage.
+//
+// certmagic saves a certificate as a key, a chain and then its notes. They go to the origin together,
+// or a POP that died in between would leave the fleet a new key beside the old chain.
 func (f *Fleet) Store(ctx context.Context, key string, value []byte) error {
-	secret := origin.Secret{Path: key, Value: value}
-	_, err := f.call(ctx, func(ctx context.Context) error {
-		return f.origin.WriteSecrets(ctx, []origin.Secret{secret}, true)
-	})
-	if err != nil {
+	secrets := []origin.Secret{{Path: key, Value: value}}
+	if !strings.HasPrefix(key, "certificates/") {
+		return f.write(ctx, secrets)
+	}
+	name, isNotes := strings.CutSuffix(key, ".json")
+	if !isNotes {
+		f.unsaved.Store(key, secrets[0])
+		return nil
+	}
+	for _, ending := range []string{".key", ".crt"} {
+		if secret, found := f.unsaved.LoadAndDelete(name + ending); found {
+			secrets = append(secrets, secret.(origin.Secret))
+		}
+	}
+	// Issuers limit their orders, so a certificate that has been issued waits for the origin.
+	for {
+		if err := f.write(ctx, secrets); !errors.Is(err, errOriginAway) || len(secrets) == 1 {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(originPause):
+		}
+	}
+}
+
+func (f *Fleet) write(ctx context.Context, secrets []origin.Secret) error {
+	if _, err := f.call(
+		ctx,
+		func(ctx context.Context) error { return f.origin.WriteSecrets(ctx, secrets, true) },
+	); err != nil {
 		return err
 	}
-	return f.keep(ctx, secret)
+	return f.keep(ctx, secrets...)
 }
 
 // Delete implements certmagic.Storage.

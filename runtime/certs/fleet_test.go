@@ -111,6 +111,22 @@ func store(t *testing.T, storage certmagic.Storage, value string, keys ...string
 }
 
 const chain, privateKey = "certificates/ca/go.test/go.test.crt", "certificates/ca/go.test/go.test.key"
+const notes = "certificates/ca/go.test/go.test.json"
+
+func TestARenewalReachesTheFleetWholeOrNotAtAll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := newFakeOrigin()
+		renewing, other := o.pop(t.TempDir()), o.pop(t.TempDir())
+		store(t, renewing, "old", privateKey, chain, notes)
+		store(t, renewing, "new", privateKey, chain)
+		wantFile(t, other, privateKey, "old")
+		o.fail(errors.New("away"))
+		time.AfterFunc(time.Minute, func() { o.fail(nil) })
+		store(t, renewing, "new", notes)
+		wantFile(t, other, privateKey, "new")
+		wantFile(t, other, chain, "new")
+	})
+}
 
 func TestTheFirstCertificateThatAPOPBringsBecomesTheFleets(t *testing.T) {
 	o := newFakeOrigin()
@@ -132,9 +148,9 @@ func TestARefusedPOPKeepsItsFilesToItself(t *testing.T) {
 	o := newFakeOrigin()
 	o.fail(origin.ErrRefused)
 	pop := o.pop(t.TempDir())
-	store(t, pop, "own", chain)
+	store(t, pop, "own", privateKey, chain, notes)
 	o.fail(errors.New("away"))
-	store(t, pop, "own", privateKey)
+	store(t, pop, "own", notes)
 	wantFile(t, pop, chain, "own")
 	if err := errors.Join(
 		pop.Lock(t.Context(), "order"),

@@ -25,7 +25,7 @@ func (s *issued) ResetKey() ([32]byte, error) {
 	return resetKeyFrom(secret), err
 }
 
-// ResetKey needs no file of its own, since such a server may have nowhere to write.
+// ResetKey needs no file of its own, since such a server need not have a folder of certificates.
 func (f *files) ResetKey() ([32]byte, error) {
 	secret, err := x509.MarshalPKCS8PrivateKey(f.pair.Current().PrivateKey)
 	return resetKeyFrom(secret), err

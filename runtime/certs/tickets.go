@@ -124,7 +124,7 @@ func (f *Fleet) ticketKeys(ctx context.Context, now time.Time) map[string]ticket
 	})
 	current = slices.DeleteFunc(current, func(secret origin.Secret) bool { return path.Dir(secret.Path) != ticketFolder })
 	if err := f.keep(ctx, current...); err != nil {
-		f.log.Warn("the keys of session tickets cannot be kept in --certs", "error", err)
+		f.unwritable.Do(func() { f.log.Warn("the keys of session tickets cannot be kept in --certs", "error", err) })
 	}
 	keys := map[string]ticketKey{}
 	for _, secret := range append(f.copies(ctx, ticketFolder), current...) {

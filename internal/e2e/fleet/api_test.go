@@ -19,7 +19,7 @@ import (
 func TestAPI(t *testing.T) {
 	t.Parallel()
 	f := servers.RunFleet(t, servers.BuildTurnout(t), "")
-	pop := f.RunPOP()
+	pop := f.RunPOP(onDemand)
 	head := func() string { return f.API("GET", "/v1/status", "").Body[:len(`{"revision":00`)] }
 
 	t.Run("tokens", func(t *testing.T) {
@@ -137,7 +137,7 @@ func TestAPI(t *testing.T) {
 	t.Run("warm and prewarm", func(t *testing.T) {
 		f.Put("hot", `{"to": "/hot", "prewarm": true}`)
 		f.Put("cold", to("/cold"))
-		late := f.RunPOP()
+		late := f.RunPOP(onDemand)
 		wantStatus(t, f.API("POST", "/v1/links/cold/warm", ""), 200)
 		f.Settle()
 		servers.Eventually(t, "both links to be fetched", func() bool { return metric(late, "origin_request_total") == 2 })

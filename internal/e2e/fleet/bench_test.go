@@ -58,7 +58,7 @@ func BenchmarkColdMiss(b *testing.B) {
 	var times []time.Duration
 	for b.Loop() {
 		redis.CLI("flushall")
-		pop := f.RunPOP("--prewarm", "marked")
+		pop := f.RunPOP(onDemand)
 		for i := range links {
 			began := time.Now()
 			if r := servers.Get(pop.URL + "/" + workload.Slug(i)); r.Status != 302 {
@@ -101,7 +101,7 @@ func BenchmarkMillionLinks(b *testing.B) {
 		f.Apply(batch...)
 	}
 	servers.Eventually(b, "Redis to be filled", func() bool { return redis.CLI("dbsize") == fmt.Sprint(links) })
-	pop := f.RunPOP("--prewarm", "marked")
+	pop := f.RunPOP(onDemand)
 	browse(b, pop, 0, links, func(sent int64) bool { return sent < 3*requests })
 	measure := func(phase string, seed uint64) {
 		read := func() [3]float64 {
@@ -136,7 +136,7 @@ func BenchmarkApply(b *testing.B) {
 	const links = 100_000
 	for b.Loop() {
 		f, _ := durableFleet(b)
-		pop := f.RunPOP("--prewarm", "marked")
+		pop := f.RunPOP(onDemand)
 		files := workload.Files(links, workload.SixRules)
 		began := time.Now()
 		f.Apply(files...)

@@ -49,7 +49,7 @@ func expect(r servers.Response, status int) error {
 func TestRestartsOfOneServerFailNoRequestAtAnyPOP(t *testing.T) {
 	t.Parallel()
 	const count = 3000
-	s := runOneServer(t, "--reuse-port", "--clicks", "none", "--pop-token", servers.POPToken, "--drain", "300ms")
+	s := runOneServer(t, "--reuse-port", "--clicks", "none", "--drain", "300ms")
 	wantExit(t, s.Fleet, 0, "apply", links(t, string(workload.Plain(0, count))))
 	further := s.RunPOP()
 	visit := func(pop *servers.POP) func(int) error {
@@ -94,7 +94,7 @@ func TestRestartsOfOneServerFailNoRequestAtAnyPOP(t *testing.T) {
 
 func TestOnlyAPOPTokenReachesSecretsAndItReachesNoAPI(t *testing.T) {
 	t.Parallel()
-	s := runOneServer(t, "--pop-token", servers.POPToken)
+	s := runOneServer(t)
 	for token, allowed := range map[string]bool{servers.POPToken: true, servers.ReadToken: false, servers.Token: false} {
 		remote, err := client.New(client.Config{URL: s.URL, Token: token})
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 // survives checks that a POP rides out a fault of Redis, and then uses it again by itself.
 func survives(t *testing.T, redis string, fault, mend func()) {
 	f := servers.RunFleet(t, servers.BuildTurnout(t), redis)
-	pop := f.RunPOP()
+	pop := f.RunPOP(onDemand)
 	f.Apply(workload.Plain(0, 200))
 	f.Put("edited", to("/before"))
 	f.Settle()
@@ -96,7 +96,7 @@ func TestOriginOutages(t *testing.T) {
 		"postgres killed": {f.Postgres.Kill, f.Postgres.Start},
 		"postgres frozen": {f.Postgres.Freeze, f.Postgres.Thaw},
 	} {
-		pop := f.RunPOP("--l1-ttl", "1ms")
+		pop := f.RunPOP(onDemand, "--l1-ttl", "1ms")
 		cached := func() {
 			t.Helper()
 			wantRedirect(t, pop, "/anywhere", "/anywhere")
@@ -155,7 +155,7 @@ func TestRedisIsNeverBelievedOverTheFeed(t *testing.T) {
 	t.Parallel()
 	redis := servers.RunRedis(t)
 	f := servers.RunFleet(t, servers.BuildTurnout(t), "")
-	pop := f.RunPOP("--redis", redis.URL())
+	pop := f.RunPOP(onDemand, "--redis", redis.URL())
 	f.Put("a", to("/1"))
 	f.Put("other", to("/other"))
 	f.Settle()
@@ -165,7 +165,7 @@ func TestRedisIsNeverBelievedOverTheFeed(t *testing.T) {
 		func() bool { return redis.CLI("exists", "turnout:1:/a", "turnout:1:/other") == "2" })
 
 	f.Put("a", to("/2"))
-	wantRedirect(t, f.RunPOP("--redis", redis.URL()), "/a", "/2")
+	wantRedirect(t, f.RunPOP(onDemand, "--redis", redis.URL()), "/a", "/2")
 	f.Settle()
 	wantRedirect(t, pop, "/a", "/2")
 

@@ -49,3 +49,6 @@ func metric(pop *servers.POP, name string, labels ...string) float64 {
 }
 
 func links(t *testing.T, text string) string { return servers.WriteLinks(t, []byte(text)) }
+
+// onDemand is the flag of a POP that fetches a link at its first request, as any does that cannot hold them all.
+const onDemand = "--prewarm=marked"

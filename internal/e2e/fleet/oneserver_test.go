@@ -35,7 +35,7 @@ func runOneServer(t *testing.T, args ...string) oneServer {
 	}
 	args = append([]string{
 		"serve", "--listen", public, "--api", api, "--admin", admin, "--drain", "0s",
-		"--token-file", "token", "--read-token", servers.ReadToken,
+		"--token-file", "token", "--read-token", servers.ReadToken, "--pop-token", servers.POPToken,
 	}, args...)
 	s.args = args
 	ready := func() bool { return servers.Get("http://"+admin+"/readyz").Body == "ready\n" }
@@ -256,7 +256,7 @@ func TestAnOriginOnSQLite(t *testing.T) {
 	addr := servers.Addr(t)
 	f.URL = "http://" + addr
 	servers.RunTurnout(t, f.Binary, "origin", "--db", "sqlite:links.db", "--listen", addr,
-		"--token", servers.Token, "--read-token", servers.ReadToken)
+		"--token", servers.Token, "--read-token", servers.ReadToken, "--pop-token", servers.POPToken)
 	pop := f.RunPOP()
 	f.Apply([]byte("links: {app: /app}"))
 	wantRedirect(t, pop, "/app", "/app")

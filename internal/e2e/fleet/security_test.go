@@ -70,8 +70,13 @@ func TestTLSEverywhereAndNoSecretInTheLogs(t *testing.T) {
 		slices.Concat([]string{"origin", "--db", url, "--listen", originAddr, "--tls-cert", cert, "--tls-key", key}, redis,
 			token)...)
 	reach := []string{"--origin", "https://" + originAddr, "--origin-ca", cert, "--token", secret}
-	pop := &servers.POP{URL: "http://" + popAddr,
-		Turnout: servers.RunTurnout(t, binary, slices.Concat([]string{"serve", "--listen", popAddr}, reach, redis)...)}
+	pop := &servers.POP{
+		URL: "http://" + popAddr,
+		Turnout: servers.RunTurnout(
+			t,
+			binary,
+			slices.Concat([]string{"serve", onDemand, "--listen", popAddr}, reach, redis)...),
+	}
 	f := servers.Client(t, binary)
 
 	wantText(t, wantExit(t, f, 1, "export", "--origin", "https://"+originAddr), "certificate")

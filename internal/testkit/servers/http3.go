@@ -51,7 +51,7 @@ func (c *HTTP3) Do(method, path, body string, headers ...string) Response {
 		return Response{Body: err.Error()}
 	}
 	if body != "" {
-		return readResponse(c.client.RoundTrip(request)) //nolint:bodyclose // it does
+		return readResponse(c.client.RoundTrip(request))
 	}
 	stream, err := c.client.OpenRequestStream(request.Context())
 	if err != nil {
@@ -65,7 +65,7 @@ func (c *HTTP3) Do(method, path, body string, headers ...string) Response {
 		return Response{Body: err.Error()}
 	}
 	_ = stream.Close()
-	return readResponse(stream.ReadResponse()) //nolint:bodyclose // it does
+	return readResponse(stream.ReadResponse())
 }
 
 // DoOver is Do on a new connection with TLS, to an address other than the name's.
@@ -87,7 +87,7 @@ func DoOver(
 	}
 	response, err := (&http.Transport{TLSClientConfig: config, DisableKeepAlives: true}).RoundTrip(
 		request,
-	) //nolint:bodyclose // readResponse does
+	)
 	if err == nil {
 		state = *response.TLS
 	}

@@ -55,7 +55,7 @@ func Do(method, url, body string, headers ...string) Response {
 	if err != nil {
 		return Response{Body: err.Error()}
 	}
-	return readResponse(client.Do(request)) //nolint:bodyclose // it does
+	return readResponse(client.Do(request))
 }
 
 func newRequest(method, url, body string, headers []string) (*http.Request, error) {
