@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/rules"
+	"github.com/turnout-edge/turnout/rules/report"
 )
 
 // answer is all that the page shows for one visit.
@@ -100,23 +101,26 @@ func (a *answer) describe(d rules.Decision) {
 	a.Summary = d.Describe()
 	a.Protected = d.NeedsPassword()
 	a.Body, _ = d.Body()
+	if d.SpendsVisit() {
+		a.Notes = append(a.Notes, "This link has max_visits: "+report.LimitNote(d.MaxVisits())+".")
+	}
 	switch a.Kind {
 	case rules.Failure:
 		a.Summary = d.Err.Error()
 	case rules.CardPage:
 		card, _ := d.Link.Card()
 		a.Card = &card
-		if a.Protected {
-			// A crawler is not asked for the password, and never learns the destination.
+		if a.Protected || d.MaxVisits() > 0 {
+			// A crawler is not asked for the password, spends no visit, and never learns the destination.
 			a.Protected = false
 			a.Summary = fmt.Sprintf("the card %q", card.Title)
 		}
 	}
 }
 
-// statusSent is the status that a server gives, which for a protected link answers the posted form.
+// statusSent is the status that a server gives, which for a protected or one-time link answers the posted form.
 func statusSent(d rules.Decision) int {
-	if d.Kind() == rules.Redirect && d.NeedsPassword() {
+	if d.Kind() == rules.Redirect && (d.NeedsPassword() || d.MaxVisits() == 1) {
 		return http.StatusSeeOther
 	}
 	return d.Status

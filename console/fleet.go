@@ -127,7 +127,7 @@ func (f *fleet) changedLinks(ctx context.Context, head int64) (ids []api.ID, kno
 	if f.links == nil || head < f.revision {
 		return nil, false
 	}
-	revisions, _, err := f.playground.origin.Revisions(ctx, nil, replayedRevisions)
+	revisions, _, err := f.playground.origin.Revisions(ctx, nil, "", replayedRevisions)
 	if err != nil {
 		return nil, false // reading all of them reports the error
 	}
@@ -147,7 +147,7 @@ func (f *fleet) changedLinks(ctx context.Context, head int64) (ids []api.ID, kno
 
 func (f *fleet) readSome(ctx context.Context, ids []api.ID) error {
 	for _, id := range ids {
-		newest, _, err := f.playground.origin.Revisions(ctx, &id, 1)
+		newest, _, err := f.playground.origin.Revisions(ctx, &id, "", 1)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/plan"
+	"github.com/turnout-edge/turnout/rules/report"
 	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
@@ -100,7 +101,7 @@ func (t *trial) linesOf(link *rules.Link) (lines []rules.Step) {
 func canAnswer(link *rules.Link, outcome string) bool {
 	p := link.Plan()
 	return outcomeNamed(link, outcome).Status != 0 &&
-		(outcome != plan.PendingName || !p.Starts.IsZero()) && (outcome != plan.ExpiredName || !p.Expires.IsZero())
+		(outcome != plan.PendingName || !p.Starts.IsZero()) && (outcome != plan.ExpiredName || p.CanExpire())
 }
 
 func (t *trial) step(link *rules.Link, line rules.Step, read func(name string) string) step {
@@ -128,7 +129,14 @@ func (t *trial) step(link *rules.Link, line rules.Step, read func(name string) s
 			s.Reason = "the link has not started, and has no pending_to"
 		}
 	case line.Rule == plan.ExpiredName:
-		s.InWords = "from " + p.Expires.In(p.Zone).Format(layout)
+		var ends []string
+		if !p.Expires.IsZero() {
+			ends = append(ends, "from "+p.Expires.In(p.Zone).Format(layout))
+		}
+		if p.MaxVisits > 0 {
+			ends = append(ends, "after "+report.Count(p.MaxVisits, "visit"))
+		}
+		s.InWords = strings.Join(ends, ", or ")
 		s.Reason = ""
 	}
 	return s

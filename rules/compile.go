@@ -38,6 +38,7 @@ func (c *Compiler) Compile(domain, slug string, spec *Spec) (*Link, error) {
 	k.scope = condition.Scope{List: k.list, ListNames: k.listNames, Zone: k.plan.Zone}
 	k.outcomes()
 	k.window()
+	k.limit()
 	k.card()
 	k.tags()
 	k.tests()
@@ -157,8 +158,14 @@ func (k *compilation) window() {
 	}
 	p.Pending = plan.Outcome{Name: plan.PendingName}
 	p.Expired = plan.Outcome{Name: plan.ExpiredName, Status: statusGone}
-	k.outside(&p.Pending, "pending_to", spec.PendingTo, "starts", spec.Starts)
-	k.outside(&p.Expired, "expired_to", spec.ExpiredTo, "expires", spec.Expires)
+	k.outside(&p.Pending, "pending_to", spec.PendingTo, "starts", spec.Starts != "")
+	k.outside(
+		&p.Expired,
+		"expired_to",
+		spec.ExpiredTo,
+		"expires or max_visits",
+		spec.Expires != "" || spec.MaxVisits != nil,
+	)
 }
 
 func (k *compilation) bound(key, text string, moment func(timetext.Written, *time.Location) time.Time) time.Time {
@@ -174,11 +181,11 @@ func (k *compilation) bound(key, text string, moment func(timetext.Written, *tim
 }
 
 // outside compiles where visitors go before or after the window.
-func (k *compilation) outside(outcome *plan.Outcome, key, to, boundKey, bound string) {
+func (k *compilation) outside(outcome *plan.Outcome, key, to, boundKey string, bounded bool) {
 	if to == "" {
 		return
 	}
-	if bound == "" {
+	if !bounded {
 		k.problems.addKey(top(key), "%s has no effect without %s", key, boundKey)
 	}
 	outcome.Status = k.redirectStatus()

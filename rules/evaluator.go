@@ -22,6 +22,8 @@ type Evaluator struct {
 	// linkSlots has the variables whose values hold only for that link.
 	linkSlots uint64
 	match     match
+	// usedUp is set once the link is known to have no visits left.
+	usedUp bool
 	// cleaned is the request, if a part of its path turned out to be its query.
 	cleaned Request
 	// expanded and joiner hold the Location while it is built.
@@ -41,7 +43,7 @@ func (c *Compiler) NewEvaluator() *Evaluator {
 
 // Decide finds the request's link and runs its rules.
 // The Location is valid until the Evaluator is next used. The decision is for a server, which asks for
-// a link's password itself: any other program must take Decision.Locked before it sends anything.
+// a link's password and counts its visits: any other program must take Decision.Locked before it sends anything.
 func (e *Evaluator) Decide(links Finder, r *Request) Decision {
 	e.begin(r)
 	e.match.begin(links, r.Host, r.Path)
@@ -78,6 +80,7 @@ func (e *Evaluator) Request() *Request { return e.request }
 func (e *Evaluator) begin(r *Request) {
 	e.request = r
 	e.link = nil
+	e.usedUp = false
 	e.clickIDs.inserted = false
 	e.provided = 0
 	e.env.Known = 0
@@ -133,7 +136,7 @@ func (e *Evaluator) outcome(p *plan.Plan) *plan.Outcome {
 		return e.reached(nil)
 	case !p.Starts.IsZero() && e.env.Get(slotNow).Num < p.Starts.UnixMicro():
 		return e.reached(&p.Pending)
-	case !p.Expires.IsZero() && e.env.Get(slotNow).Num >= p.Expires.UnixMicro():
+	case e.usedUp || !p.Expires.IsZero() && e.env.Get(slotNow).Num >= p.Expires.UnixMicro():
 		return e.reached(&p.Expired)
 	}
 	for i := range p.Rules {

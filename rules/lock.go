@@ -3,7 +3,11 @@ package rules
 import "github.com/turnout-edge/turnout/internal/base/passhash"
 
 // Locked returns the decision without its destination, body and app URL, if a password guards those.
+// An answer that depends on a count of visits becomes a Failure.
 func (d Decision) Locked() Decision {
+	if d.MaxVisits() > 0 {
+		return Decision{Status: statusUnavailable, Link: d.Link, Err: ErrUncounted}
+	}
 	if !d.NeedsPassword() || d.unlocked != nil {
 		return d
 	}

@@ -35,7 +35,8 @@ type Spec struct {
 	Starts       string            `json:"starts,omitempty"                           doc:"When the link begins to answer, such as 2027-03-01 09:00."`
 	PendingTo    string            `json:"pending_to,omitempty"    form:"destination" doc:"Where visitors go before it starts."`
 	Expires      string            `json:"expires,omitempty"                          doc:"When the link ends. A bare date includes that day."`
-	ExpiredTo    string            `json:"expired_to,omitempty"    form:"destination" doc:"Where visitors go once it has expired; without it they get 410."`
+	ExpiredTo    string            `json:"expired_to,omitempty"    form:"destination" doc:"Where visitors go once it has expired or is used up; without it they get 410."`
+	MaxVisits    *int              `json:"max_visits,omitempty"    form:"whole"       doc:"How many visits get the answer; then the link is as an expired one. It needs an origin."               format:"2"`
 	Languages    []string          `json:"languages,omitempty"                        doc:"The languages on offer; language becomes the visitor's best match among them."`
 	Values       map[string]string `json:"values,omitempty"                           doc:"Texts that fill ${values.NAME} in this link's destinations."`
 	Lists        map[string]*List  `json:"lists,omitempty"                            doc:"Named lists for this link's conditions."`
@@ -137,7 +138,7 @@ type Expect struct {
 // Format is the newest format of links that this build understands. A new key raises it, and has
 // the new number in its format tag. A build refuses a key that it does not
 // know, so it never serves a link of a later format. A new meaning therefore needs a new key.
-const Format = 1
+const Format = 2
 
 // Format returns the oldest format that has all the keys which the link uses.
 func (s *Spec) Format() int { return keys.FormatOf(reflect.ValueOf(s)) }

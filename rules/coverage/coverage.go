@@ -91,6 +91,9 @@ func authored(p *plan.Plan) (answers []audience.Branch) {
 		return nil
 	}
 	for outcome := range p.Outcomes() {
+		if outcome == &p.Expired && p.Expires.IsZero() {
+			continue // no test can use a link up
+		}
 		if outcome.When != nil && len(outcome.Choices) == 0 || outcome.Body != 0 {
 			answers = append(answers, audience.Branch{Outcome: outcome})
 		}

@@ -127,7 +127,7 @@ func (d *differ) witness(l *branchSets, r *route, m move) (Difference, bool) {
 		after, err := l.Decide(d.tables[now], &test)
 		if err != nil || !m.groups[now].gave(after) ||
 			seenOf(before) == seenOf(after) &&
-				m.groups[was].passwordHash == m.groups[now].passwordHash {
+				m.groups[was].guard == m.groups[now].guard {
 			continue
 		}
 		w := Witness{
@@ -152,12 +152,15 @@ func (d *differ) witness(l *branchSets, r *route, m move) (Difference, bool) {
 func (r response) gave(d rules.Decision) bool {
 	onRequest := d.Kind() == rules.CardPage || d.Kind() == rules.JSONAnswer // these replace any status with 200
 	return (d.Status == r.status || onRequest) && d.To == r.to &&
-		(!d.Kind().Guarded() || d.Link.PasswordHash() == r.passwordHash)
+		(!d.Kind().Guarded() || guardOf(d.Link, d.Rule) == r.guard)
 }
 
 func answer(d rules.Decision) Answer {
 	a := Answer{Status: d.Status, Location: d.Location, To: strings.Clone(d.To), Rule: d.Rule, Variant: d.Variant}
 	a.Protected = d.NeedsPassword()
+	if d.Kind().Guarded() {
+		a.MaxVisits = d.MaxVisits()
+	}
 	a.Page = d.Expect().Page
 	if a.Page != "" {
 		a.Description = d.Describe()

@@ -46,6 +46,7 @@ type Answer struct {
 	Rule      string `json:"rule,omitempty"`
 	Variant   string `json:"variant,omitempty"`
 	Protected bool   `json:"protected,omitempty"`
+	MaxVisits int    `json:"max_visits,omitempty"`
 	// Page is the kind of page that answers, if any, and Description says what it holds.
 	Page        string `json:"page,omitempty"`
 	Description string `json:"description,omitempty"`

@@ -29,6 +29,7 @@ var changedKeys = map[string][2]string{
 	"pending_to":    {`to: /a, starts: 2031-01-01`, `to: /a, starts: 2031-01-01, pending_to: /b`},
 	"expires":       {`to: /a`, `to: /a, expires: 2031-01-01`},
 	"expired_to":    {`to: /a, expires: 2031-01-01`, `to: /a, expires: 2031-01-01, expired_to: /b`},
+	"max_visits":    {`to: /a, max_visits: 1`, `to: /a, max_visits: 2`},
 	"languages":     {`to: "/${language}", languages: [en]`, `to: "/${language}", languages: [de]`},
 	"values":        {`to: "/${values.v}", values: {v: a}`, `to: "/${values.v}", values: {v: b}`},
 	"priority":      {`to: /a, forward_path: true`, `to: /a, forward_path: true, priority: 1`},

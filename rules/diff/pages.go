@@ -28,7 +28,7 @@ func withoutDestination(link *rules.Link, outcome *plan.Outcome) response {
 		r.body = body{link.Destination(at.Plus(0)), link.Destination(at.Plus(1))}
 	}
 	if outcome.Status == http.StatusOK {
-		r.passwordHash = link.PasswordHash()
+		r.guard = guardOf(link, outcome.Name)
 	}
 	return r
 }

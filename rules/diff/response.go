@@ -13,8 +13,9 @@ import (
 // response has all that an answer depends on besides the request, so that equal
 // responses give any visitor the same answer.
 type response struct {
-	status           int
-	to, passwordHash string
+	status int
+	to     string
+	guard  guard
 	// filled is to, with a term in place of each part of the path that it inserts.
 	// rest is the forwarded path, which is a term too if the route is a class.
 	filled, rest string
@@ -42,9 +43,9 @@ func (d *differ) respond(route *route, side int, b *audience.Branch) response {
 		return withoutDestination(link, b.Outcome)
 	}
 	r := response{
-		status:       b.Outcome.Status,
-		to:           link.Destination(b.Choice),
-		passwordHash: link.PasswordHash(),
+		status: b.Outcome.Status,
+		to:     link.Destination(b.Choice),
+		guard:  guardOf(link, b.Outcome.Name),
 	}
 	r.filled = d.fill(route, hop, r.to)
 	if !b.Outcome.DropsRest {
@@ -105,7 +106,7 @@ func (r response) joined() response {
 func (r response) plainlyDiffers(other response) bool {
 	a, aWhole := r.fixed(r.rest != other.rest)
 	b, bWhole := other.fixed(r.rest != other.rest)
-	return r.status != other.status || r.passwordHash != other.passwordHash || r.body != other.body ||
+	return r.status != other.status || r.guard != other.guard || r.body != other.body ||
 		aWhole && bWhole && a != b || !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a)
 }
 
@@ -129,8 +130,8 @@ func (r response) note(other response) string {
 	switch {
 	case r.status != other.status || r.to != other.to:
 		return ""
-	case r.passwordHash != other.passwordHash && r.passwordHash != "" && other.passwordHash != "":
-		return "password_hash differs"
+	case r.guard != other.guard:
+		return r.guard.note(other.guard)
 	case r.body != other.body:
 		return "the body differs"
 	case r.card != other.card:

@@ -132,7 +132,7 @@ func (r *routing) write(a address, spec rules.Spec, steps []step, owner *route) 
 			r.reportOnce(s.line, "%q now passes the visitor's query on at %s, because another line there does", s.source, a)
 		case s.to != "" && !passes && s.keepsQuery:
 			r.reportOnce(s.line, "%q now drops the visitor's query at %s, because another line there matches it", s.source, a)
-		case s.details.isDated() && len(steps) > 1:
+		case s.details.isBounded() && len(steps) > 1:
 			r.reportOnce(s.line, "the dates of %q now also hold for the other lines at %s", s.source, a)
 		}
 	}

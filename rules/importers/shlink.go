@@ -55,8 +55,8 @@ func readShlink(c *collection, src source) error {
 		if limit := link.Meta.MaxVisits; limit != nil && link.VisitsSummary.Total >= *limit {
 			d.disable(fmt.Sprintf("it has used up its maxVisits of %d", *limit))
 		} else if limit != nil {
-			c.reportLoss(at, "%s is imported without its maxVisits of %d: links do not count visits; give it expires",
-				d.address, *limit)
+			d.maxVisits = *limit - link.VisitsSummary.Total
+			c.note("max_visits has the visits that were left; only an origin counts them, so serve those links with --api")
 		}
 		for i, written := range link.orderedRules() {
 			if rule, err := c.shlinkRule(written); err != nil {

@@ -20,6 +20,7 @@ type details struct {
 	title           string
 	tags            []string
 	starts, expires string
+	maxVisits       int
 	rules           []rules.Rule
 
 	// paused is set if it takes no visitors. reason is "" if it took none at the source either.
@@ -36,12 +37,13 @@ func (d *details) disable(reason string) {
 	d.reason = cmp.Or(d.reason, reason)
 }
 
-func (d *details) isDated() bool { return d != nil && d.starts+d.expires != "" }
+func (d *details) isBounded() bool { return d != nil && (d.starts+d.expires != "" || d.maxVisits > 0) }
 
 func (d *details) answersLike(other *details) bool {
 	d = cmp.Or(d, &details{})
 	other = cmp.Or(other, &details{})
-	return d.starts == other.starts && d.expires == other.expires && reflect.DeepEqual(d.rules, other.rules)
+	return d.starts == other.starts && d.expires == other.expires && d.maxVisits == other.maxVisits &&
+		reflect.DeepEqual(d.rules, other.rules)
 }
 
 func (d *details) addTo(spec *rules.Spec) {
@@ -52,6 +54,9 @@ func (d *details) addTo(spec *rules.Spec) {
 	spec.Tags = d.tags
 	spec.Starts = d.starts
 	spec.Expires = d.expires
+	if d.maxVisits > 0 {
+		spec.MaxVisits = new(d.maxVisits)
+	}
 	spec.Rules = append(spec.Rules, d.rules...)
 	spec.Disabled = d.paused
 }

@@ -20,6 +20,10 @@ func (r *reader) link(doc *document, written pair, isPattern bool) {
 		return
 	}
 	link, err := r.Compiler.Compile(doc.domains[0], written.name, spec)
+	if err == nil && spec.MaxVisits != nil && len(doc.domains) > 1 {
+		err = rules.Problems{{Field: "max_visits", Message: "each domain would get a link with a count of its own; " +
+			"move this link to a document with one domain"}}
+	}
 	r.reportProblems(err)
 	fieldPlaces := r.fieldPlaces()
 	for i, domain := range doc.domains {

@@ -63,6 +63,8 @@ func (d *decoder) readValue(field any, form keys.Form, node *yaml.Node) {
 		} else {
 			*field = d.status(node)
 		}
+	case **int:
+		*field = new(d.whole(node))
 	case **bool:
 		value := d.boolean(node)
 		if !isNull(node) {
@@ -108,6 +110,7 @@ var otherNames = map[string]string{
 	"url": "to", "target": "to", "destination": "to", "redirect": "to", "location": "to", "default": "to",
 	"if": "when", "condition": "when", "match": "when", "code": "status", "host": "domain", "variants": "split",
 	"redirects": "links", "password": "password_hash", "description": "title", "tz": "timezone",
+	"max_clicks": "max_visits", "maxVisits": "max_visits",
 }
 
 func (d *decoder) unknownKey(p pair, known []string) {

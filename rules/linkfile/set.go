@@ -31,6 +31,7 @@ type Set struct {
 //
 // Rules see only the fields of r that are set; DecideHTTP sets them all. For a link
 // with a password, the decision holds no destination, body or app URL until its Unlock.
+// It cannot count visits, so a link with max_visits is a Failure.
 func (s *Set) Decide(r rules.Request) rules.Decision {
 	if r.Now.IsZero() {
 		r.Now = time.Now()

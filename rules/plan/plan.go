@@ -27,9 +27,11 @@ type Plan struct {
 	Default, Pending, Expired Outcome
 	// Starts and Expires are zero when the link has no such bound.
 	Starts, Expires time.Time
-	Zone            *time.Location
-	Languages       *locale.Offer
-	Query           QueryFilter
+	// MaxVisits is 0 unless the link expires after so many visits.
+	MaxVisits int
+	Zone      *time.Location
+	Languages *locale.Offer
+	Query     QueryFilter
 	// Lists names the lists that the link's rules use, disabled ones too.
 	Lists []string
 	// Slots has a bit for each variable that its conditions and destinations can read.
@@ -45,10 +47,13 @@ type Plan struct {
 	App bool
 }
 
+// CanExpire reports whether the link ends, at a time or after some visits.
+func (p *Plan) CanExpire() bool { return !p.Expires.IsZero() || p.MaxVisits > 0 }
+
 // Outcomes yields a plan's outcomes in the order that they are tried.
 func (p *Plan) Outcomes() iter.Seq[*Outcome] {
 	return func(yield func(*Outcome) bool) {
-		if !p.Starts.IsZero() && !yield(&p.Pending) || !p.Expires.IsZero() && !yield(&p.Expired) {
+		if !p.Starts.IsZero() && !yield(&p.Pending) || p.CanExpire() && !yield(&p.Expired) {
 			return
 		}
 		for i := range p.Rules {
@@ -116,7 +121,7 @@ func (p *Plan) Key() []byte {
 	k := make(key, 0, 512)
 	k = k.flag(p.ForwardPath).flag(p.Disabled).flag(p.Prewarm).flag(p.Query.All).number(p.Slots).text(p.Zone.String())
 	k = k.instant(p.Starts).instant(p.Expires).texts(p.Query.Names).texts(p.Lists).count(p.Priority)
-	k = k.count(int(p.Card)).count(int(p.Tags)).flag(p.App)
+	k = k.count(int(p.Card)).count(int(p.Tags)).flag(p.App).count(p.MaxVisits)
 	k = k.flag(p.Languages != nil)
 	if p.Languages != nil {
 		k = k.texts(p.Languages.Written)

@@ -113,6 +113,9 @@ func answers(d *diff.Difference) (before, after string) {
 		if a.Protected {
 			text += " behind a password"
 		}
+		if a.MaxVisits > 0 {
+			text += " for " + Count(a.MaxVisits, "visit")
+		}
 		return text
 	}
 	return write(d.Before), write(d.After)

@@ -18,6 +18,7 @@ type evaluationJSON struct {
 	Rule      string     `json:"rule"`
 	Variant   string     `json:"variant,omitempty"`
 	Protected bool       `json:"protected,omitempty"`
+	MaxVisits int        `json:"max_visits,omitempty"`
 	Error     string     `json:"error,omitempty"`
 	// Pattern is set if the link is one. Outranked has the others that matched too.
 	Pattern   string            `json:"pattern,omitempty"`
@@ -31,6 +32,7 @@ func newEvaluationJSON(d rules.Decision, steps []rules.Step) evaluationJSON {
 	e.Kind = d.Kind()
 	e.Page = d.Expect().Page
 	e.Open = d.Open
+	e.MaxVisits = d.MaxVisits()
 	if d.Link != nil {
 		e.Link = d.Link.String()
 		e.Protected = d.Link.PasswordHash() != ""
@@ -80,6 +82,17 @@ func Evaluation(
 	if d.NeedsPassword() && d.Kind() != rules.CardPage {
 		text += "the visitor is asked for the link's password first\n"
 	}
+	if d.SpendsVisit() {
+		text += LimitNote(d.MaxVisits()) + "\n"
+	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+// LimitNote says what max_visits adds to an answer that spends a visit.
+func LimitNote(maxVisits int) string {
+	if maxVisits == 1 {
+		return "only one visit gets this answer, after pressing a button"
+	}
+	return fmt.Sprintf("only %d visits get this answer, and a bot must press a button first", maxVisits)
 }

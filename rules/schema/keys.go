@@ -32,7 +32,7 @@ func valueOf(form keys.Form, field any) *Schema {
 		return text()
 	case *bool, **bool:
 		return ref("boolean")
-	case *int:
+	case *int, **int:
 		return typed("integer", "string")
 	case **float64:
 		return &Schema{Type: []string{"number", "string"}, Minimum: new(int64)}

@@ -120,6 +120,9 @@ func (s *Space) Matching(p *plan.Plan, outcome *plan.Outcome) (matches, errs Set
 	case &p.Pending:
 		return s.passing(s.before(p.Starts)), Nobody
 	case &p.Expired:
+		if p.Expires.IsZero() { // no request shows that a link is used up
+			return Nobody, Nobody
+		}
 		return s.Minus(Everyone, s.passing(s.before(p.Expires))), Nobody
 	case &p.Default:
 		return Everyone, Nobody
