@@ -4,6 +4,7 @@ package clicks
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -51,6 +52,15 @@ type Batch []byte
 
 // Len returns the number of whole clicks.
 func (b Batch) Len() int { return bytes.Count(b, []byte{'\n'}) }
+
+// Cut returns the first clicks that fit in some bytes, and at least one.
+func (b Batch) Cut(size int) Batch {
+	if len(b) <= size {
+		return b
+	}
+	end := max(bytes.LastIndexByte(b[:size], '\n'), bytes.IndexByte(b, '\n'))
+	return b[:cmp.Or(end+1, len(b))]
+}
 
 // Events decodes the clicks. They stay valid after the Batch is reused.
 func (b Batch) Events() iter.Seq[Event] {

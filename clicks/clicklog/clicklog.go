@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -38,6 +39,14 @@ type Skipped struct {
 
 // ReadFile is Read for one file.
 func ReadFile(path string, visit func(*clicks.Event)) (skipped Skipped, err error) {
+	return readUntil(path, func(e *clicks.Event) bool {
+		visit(e)
+		return true
+	})
+}
+
+// readUntil stops once visit returns false.
+func readUntil(path string, visit func(*clicks.Event) bool) (skipped Skipped, err error) {
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil { //nolint:gosec // the user names the file
@@ -63,32 +72,36 @@ func unzipped(in *bufio.Reader) (io.Reader, error) {
 }
 
 // readAhead parses on one core while visit counts on another.
-func readAhead(text io.Reader, visit func(*clicks.Event)) (skipped Skipped, err error) {
+func readAhead(text io.Reader, visit func(*clicks.Event) bool) (skipped Skipped, err error) {
 	const batchSize = 128
 	full := make(chan []clicks.Event, 1)
 	// With three batches, one is being filled, one waits and one is being visited.
 	var batches [3][batchSize]clicks.Event
+	var stopped atomic.Bool
 	go func() {
 		defer close(full)
 		turn, batch := 0, batches[0][:0]
-		skipped, err = readLines(text, func(e *clicks.Event) {
+		skipped, err = readLines(text, func(e *clicks.Event) bool {
 			if batch = append(batch, *e); len(batch) == batchSize {
 				full <- batch
 				turn++
 				batch = batches[turn%len(batches)][:0]
 			}
+			return !stopped.Load()
 		})
 		full <- batch
 	}()
 	for batch := range full {
-		for i := range batch {
-			visit(&batch[i])
+		for i := 0; i < len(batch) && !stopped.Load(); i++ {
+			if !visit(&batch[i]) {
+				stopped.Store(true)
+			}
 		}
 	}
 	return skipped, err
 }
 
-func readLines(text io.Reader, visit func(*clicks.Event)) (skipped Skipped, err error) {
+func readLines(text io.Reader, visit func(*clicks.Event) bool) (skipped Skipped, err error) {
 	in := bufio.NewReaderSize(text, maxLine)
 	var event clicks.Event
 	for number := 1; err == nil; number++ {
@@ -100,8 +113,8 @@ func readLines(text io.Reader, visit func(*clicks.Event)) (skipped Skipped, err 
 		}
 		if fault == nil && len(bytes.TrimSpace(line)) > 0 {
 			fault = Parse(line, &event)
-			if fault == nil {
-				visit(&event)
+			if fault == nil && !visit(&event) {
+				return skipped, nil
 			}
 		}
 		if fault == nil {

@@ -1,4 +1,4 @@
-package kafka
+package spool
 
 import (
 	"context"
@@ -12,11 +12,10 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/turnout-edge/turnout/clicks"
-	"github.com/turnout-edge/turnout/clicks/spool"
 )
 
 const (
-	// A stopping server waits this long for the broker: longer for clicks that
+	// A stopping server waits this long for the receiver: longer for clicks that
 	// would be lost than for those that the next start will send.
 	memoryGrace = 5 * time.Second
 	spoolGrace  = 2 * time.Second
@@ -24,12 +23,22 @@ const (
 	stallTime = 3 * time.Second
 )
 
-// sink stores every click before sending it, so that a request costs the same
-// whether the broker is there or not.
-type sink struct {
-	producer *producer
-	disk     *spool.Spool // or nil
-	memory   memory
+// Sender takes lines to where they are going.
+type Sender interface {
+	// Send returns once each line has been taken, or refused for good. It fails only if ctx ends.
+	Send(ctx context.Context, lines []byte) error
+	// Progress returns how many lines have been taken and refused. It must not block.
+	Progress() (delivered, refused int64)
+	// Close ends a Send that is under way.
+	Close()
+}
+
+// Forwarder is a sink that stores every click before sending it, so that a request costs the same
+// whether the receiver is there or not.
+type Forwarder struct {
+	sender Sender
+	disk   *Spool // or nil
+	memory memory
 	// lanes are tried in order: the spool's if there is one, then memory's.
 	lanes   []*lane
 	damaged atomic.Int64
@@ -40,7 +49,7 @@ type sink struct {
 	complain rate.Sometimes
 }
 
-var _ clicks.Forwarder = (*sink)(nil)
+var _ clicks.Forwarder = (*Forwarder)(nil)
 
 // lane is a backlog with a goroutine that empties it.
 type lane struct {
@@ -50,10 +59,11 @@ type lane struct {
 	sendingFrom atomic.Pointer[time.Time]
 }
 
-func newSink(producer *producer, disk *spool.Spool, log *slog.Logger) *sink {
+// Forward starts sending. Without a spool, clicks wait in memory.
+func Forward(sender Sender, disk *Spool, log *slog.Logger) *Forwarder {
 	ctx, abort := context.WithCancel(context.Background())
-	s := &sink{
-		producer: producer, disk: disk, closing: make(chan struct{}), abort: abort,
+	s := &Forwarder{
+		sender: sender, disk: disk, closing: make(chan struct{}), abort: abort,
 		log: log, complain: rate.Sometimes{Interval: time.Minute},
 	}
 	if disk != nil {
@@ -66,13 +76,14 @@ func newSink(producer *producer, disk *spool.Spool, log *slog.Logger) *sink {
 	return s
 }
 
-func (s *sink) addLane(ctx context.Context, b backlog, grace time.Duration) {
+func (s *Forwarder) addLane(ctx context.Context, b backlog, grace time.Duration) {
 	l := &lane{backlog: b, grace: grace, added: make(chan struct{}, 1), done: make(chan struct{})}
 	s.lanes = append(s.lanes, l)
 	go s.forward(ctx, l)
 }
 
-func (s *sink) Write(_ context.Context, batch clicks.Batch) (taken int, err error) {
+// Write implements clicks.Sink.
+func (s *Forwarder) Write(_ context.Context, batch clicks.Batch) (taken int, err error) {
 	stored := 0
 	for _, l := range s.lanes {
 		if err != nil {
@@ -85,21 +96,21 @@ func (s *sink) Write(_ context.Context, batch clicks.Batch) (taken int, err erro
 		default:
 		}
 		stored += n
-		if err == nil || errors.Is(err, spool.ErrFull) {
+		if err == nil || errors.Is(err, ErrFull) {
 			break
 		}
 	}
 	return batch[:stored].Len(), err
 }
 
-func (s *sink) forward(ctx context.Context, l *lane) {
+func (s *Forwarder) forward(ctx context.Context, l *lane) {
 	defer close(l.done)
 	for last := false; ctx.Err() == nil; {
 		lines, damaged, err := l.Peek()
 		switch {
 		case err != nil:
 			s.warn("the spool cannot be read", err)
-			pause(ctx)
+			Pause(ctx)
 		case len(lines) > 0 || damaged > 0:
 			s.send(ctx, l, lines, damaged)
 		case last:
@@ -114,10 +125,10 @@ func (s *sink) forward(ctx context.Context, l *lane) {
 	}
 }
 
-func (s *sink) send(ctx context.Context, l *lane, lines []byte, damaged int) {
+func (s *Forwarder) send(ctx context.Context, l *lane, lines []byte, damaged int) {
 	l.sendingFrom.Store(new(time.Now()))
 	defer l.sendingFrom.Store(nil)
-	if s.producer.send(ctx, lines) != nil {
+	if s.sender.Send(ctx, lines) != nil {
 		return
 	}
 	if damaged > 0 {
@@ -129,25 +140,29 @@ func (s *sink) send(ctx context.Context, l *lane, lines []byte, damaged int) {
 	}
 }
 
-func (s *sink) warn(message string, err error) {
+func (s *Forwarder) warn(message string, err error) {
 	s.complain.Do(func() { s.log.Warn(message, "error", err) })
 }
 
-func (s *sink) stalled() bool {
+// Stalled reports whether a send has been waiting for some seconds.
+func (s *Forwarder) Stalled() bool {
 	return slices.ContainsFunc(s.lanes, func(l *lane) bool {
 		from := l.sendingFrom.Load()
 		return from != nil && time.Since(*from) > stallTime
 	})
 }
 
-func (s *sink) Progress() (recovered, delivered, dropped int64) {
+// Progress implements clicks.Forwarder.
+func (s *Forwarder) Progress() (recovered, delivered, dropped int64) {
 	if s.disk != nil {
 		recovered = int64(s.disk.Recovered())
 	}
-	return recovered, s.producer.delivered.Load(), s.producer.refused.Load() + s.damaged.Load()
+	delivered, refused := s.sender.Progress()
+	return recovered, delivered, refused + s.damaged.Load()
 }
 
-func (s *sink) Close(ctx context.Context) (err error) {
+// Close implements clicks.Sink.
+func (s *Forwarder) Close(ctx context.Context) (err error) {
 	close(s.closing)
 	for _, l := range s.lanes {
 		select {
@@ -157,15 +172,23 @@ func (s *sink) Close(ctx context.Context) (err error) {
 		}
 	}
 	s.abort()
-	s.producer.client.Close() // only this ends a send that is in flight
+	s.sender.Close()
 	for _, l := range s.lanes {
 		<-l.done
 	}
 	if lost := s.memory.len(); lost > 0 {
-		err = fmt.Errorf("%d clicks did not reach Kafka; a working --spool would have kept them", lost)
+		err = fmt.Errorf("%d clicks were not sent; a working --spool would have kept them", lost)
 	}
 	if s.disk != nil {
 		err = errors.Join(err, s.disk.Close())
 	}
 	return err
+}
+
+// Pause waits before something is tried again.
+func Pause(ctx context.Context) {
+	select {
+	case <-time.After(time.Second):
+	case <-ctx.Done():
+	}
 }

@@ -1,4 +1,4 @@
-package kafka
+package spool
 
 import (
 	"bytes"
@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// backlog holds lines until the broker has them. A spool is one.
+// backlog holds lines until their receiver has them. A Spool is one.
 type backlog interface {
 	// Append returns how many bytes it stored: whole lines, and all unless it fails.
 	Append(lines []byte) (stored int, err error)
@@ -18,7 +18,7 @@ type backlog interface {
 // memoryBytes holds about 40,000 clicks.
 const memoryBytes = 16 << 20
 
-var errMemoryFull = errors.New("too many clicks are waiting in memory for Kafka; a working --spool would keep them")
+var errMemoryFull = errors.New("too many clicks are waiting in memory; a working --spool would keep them")
 
 // memory is the backlog where there is no spool, or its disk fails.
 type memory struct {

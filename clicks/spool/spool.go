@@ -17,6 +17,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
+// ErrInUse says that a spool is open elsewhere.
+var ErrInUse = errors.New("is in use by another process")
+
 // Spool serves one goroutine that appends and one that reads.
 type Spool struct {
 	dir       string
@@ -52,7 +55,7 @@ func Open(dir string, limit int64) (*Spool, error) {
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("%s is in use by another process; give each its own folder", dir)
+		return nil, fmt.Errorf("%s %w; give each its own folder", dir, ErrInUse)
 	}
 	if err := s.load(); err != nil {
 		return nil, errors.Join(err, s.Close())

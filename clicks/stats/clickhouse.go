@@ -69,7 +69,9 @@ func (s *stored) findLinks(ctx context.Context) error {
 	if len(s.links.globs) == 0 {
 		return nil
 	}
-	sql := "SELECT DISTINCT `domain`, slug FROM " + s.db.Table(clickhouse.Clicks) + " WHERE " + s.links.namesSQL()
+	sql := "SELECT DISTINCT `domain`, slug FROM " + s.db.Table(
+		clickhouse.Clicks,
+	) + " WHERE " + s.links.namesSQL() + s.inDomainsSQL()
 	return clickhouse.Select(ctx, s.db, sql, func(link struct{ Domain, Slug string }) {
 		s.links.noteLink(link.Domain, link.Slug)
 	})
@@ -206,7 +208,15 @@ func (s *stored) whereBetween(since, until time.Time) string {
 	if len(q.Tags) > 0 {
 		conditions = append(conditions, "arrayExists(wanted -> wanted IN ("+quoteAll(q.Tags)+"), tags)")
 	}
-	return " WHERE " + strings.Join(conditions, " AND ")
+	return " WHERE " + strings.Join(conditions, " AND ") + s.inDomainsSQL()
+}
+
+// inDomainsSQL ends every condition, so that nothing tells of other domains.
+func (s *stored) inDomainsSQL() string {
+	if s.query.Domains == nil {
+		return ""
+	}
+	return " AND `domain` IN (" + quoteAll(s.query.Domains) + ")"
 }
 
 func (s *stored) addGroup(g group) {

@@ -42,7 +42,7 @@ func (s *stored) findConversions(ctx context.Context) error {
 		}
 		sql := s.selectSQL + eventColumns + ", toUInt32(`time`) AS Moment, bot AS IsBot, is_repeat AS IsRepeat," +
 			" is_hosting AS IsHosting, is_anonymous AS Anonymous FROM " + s.db.Table(clickhouse.Clicks) +
-			" FINAL WHERE id IN (" + quoteAll(ids[:n]) + ")"
+			" FINAL WHERE id IN (" + quoteAll(ids[:n]) + ")" + s.inDomainsSQL()
 		if err := clickhouse.Select(ctx, s.db, sql, s.addStoredClick); err != nil {
 			return err
 		}

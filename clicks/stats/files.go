@@ -12,7 +12,6 @@ import (
 
 	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/clicks/clicklog"
-	"github.com/turnout-edge/turnout/clicks/quality"
 )
 
 // fromFiles answers a query from click files.
@@ -43,21 +42,14 @@ func fromFiles(paths []string, q *Query) (*Report, error) {
 
 // readFiles reads a path's copy in its place, if it has one.
 func readFiles(paths []string, copies map[string]string, t *tally) (*Report, error) {
-	repeats := quality.NewRepeats(t.query.RepeatWindow)
-	repeats.Rewinds = true
+	count := t.counter()
 	skipped := 0
 	firstSkipped := ""
-	var c click
 	for _, path := range paths {
 		read := 0
 		unread, err := clicklog.ReadFile(cmp.Or(copies[path], path), func(e *clicks.Event) {
 			read++
-			c = click{Event: e, visitor: visitorOf(e), repeat: repeats.Seen(e)}
-			t.links.noteLink(e.Domain, e.Slug)
-			t.addClick(&c)
-			if t.query.Conversions != nil {
-				t.addConversion(&c)
-			}
+			count(e)
 		})
 		if err != nil {
 			return nil, err

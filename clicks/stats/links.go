@@ -100,17 +100,22 @@ func (f *linkFilter) matches(domain, slug string) bool {
 	return slices.Contains(f.names, label)
 }
 
-// namesSQL is the condition that a click's link is one of the names as written.
-func (f *linkFilter) namesSQL() string {
+// slugs returns every slug that one of the names, as written, may mean.
+func (f *linkFilter) slugs() []string {
 	slugs := slices.Clone(f.names)
 	for _, name := range f.names {
 		if _, slug, found := strings.Cut(name, "/"); found {
 			slugs = append(slugs, slug, "/"+slug)
 		}
 	}
+	return slugs
+}
+
+// namesSQL is the condition that a click's link is one of the names as written.
+func (f *linkFilter) namesSQL() string {
 	// The second condition is the real filter. The first lets ClickHouse skip rows by the table's sort order.
 	list := quoteAll(f.names)
-	return "(slug IN (" + quoteAll(slugs) + ") AND (slug IN (" + list + ") OR " + linkSQL + " IN (" + list + ")))"
+	return "(slug IN (" + quoteAll(f.slugs()) + ") AND (slug IN (" + list + ") OR " + linkSQL + " IN (" + list + ")))"
 }
 
 func (f *linkFilter) sql() string {

@@ -1,4 +1,4 @@
-// Package stats counts clicks and visitors, from files or from ClickHouse. Both
+// Package stats counts clicks and visitors, from files, a click store or ClickHouse. All
 // sources feed one tally, which is why they give the same answers.
 package stats
 
@@ -13,6 +13,8 @@ import (
 type Query struct {
 	// Links are slugs, or HOST/SLUG, and may hold wildcards. With none, every link counts.
 	Links []string
+	// Domains, unless nil, are all that exist for this query. "" stands for the links without one.
+	Domains []string
 	// Tags narrows the count to links that have one of them.
 	Tags []string
 	// Since and Until are a half-open window, to the second. Zero leaves an end open.
@@ -29,10 +31,14 @@ type Query struct {
 	// Interval is one of Intervals, and Zone where its days start.
 	Interval string
 	Zone     *time.Location
-	// RepeatWindow marks the repeats in files. ClickHouse has the marks that ingest made.
+	// RepeatWindow marks the repeats, except in ClickHouse, which has the marks that were made as clicks came.
 	RepeatWindow time.Duration
 	// Conversions, if set, are joined to the clicks by id.
 	Conversions *conversions.List
+}
+
+func (q *Query) sees(domain string) bool {
+	return q.Domains == nil || slices.Contains(q.Domains, domain)
 }
 
 func (q *Query) inWindow(at int64) bool {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+
+	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/clicks/quality"
 )
 
 const (
@@ -46,6 +49,24 @@ func newTally(q *Query, links *linkFilter) *tally {
 		}
 	}
 	return t
+}
+
+// counter returns the function that counts each click of a source. They come in order of time, at least within a link.
+func (t *tally) counter() func(*clicks.Event) {
+	repeats := quality.NewRepeats(t.query.RepeatWindow)
+	repeats.Rewinds = true
+	var c click
+	return func(e *clicks.Event) {
+		if !t.query.sees(e.Domain) {
+			return
+		}
+		c = click{Event: e, visitor: visitorOf(e), repeat: repeats.Seen(e)}
+		t.links.noteLink(e.Domain, e.Slug)
+		t.addClick(&c)
+		if t.query.Conversions != nil {
+			t.addConversion(&c)
+		}
+	}
 }
 
 // selects checks the filters for links and tags.

@@ -34,15 +34,21 @@ type UnusedLink struct {
 	Line int    `json:"line"`
 }
 
-// FindUnused has countClicks answer a query by link, and returns the set's links that are not in the answer.
-// The query's links and tags choose among those of the set, since older clicks may have other tags or none.
-func FindUnused(set *linkfile.Set, q Query, countClicks func(*Query) (*Report, error)) (*Unused, error) {
-	r, err := countClicks(&Query{
-		Since: q.Since, Until: q.Until, Zone: q.Zone, IncludeBots: q.IncludeBots, By: []string{byLink}, KeepAll: true,
-	})
-	if err != nil {
-		return nil, err
-	}
+// ForUnused returns the request whose answer FindUnused needs. The links and tags choose among those of
+// the link files, since older clicks may have other tags or none.
+func (r Request) ForUnused() Request {
+	return Request{Since: r.Since, Until: r.Until, Timezone: r.Timezone, IncludeBots: r.IncludeBots, By: []string{byLink}}
+}
+
+// Clicked is what FindUnused needs of that answer's JSON.
+type Clicked struct {
+	Total       int64
+	First, Last time.Time
+	By          map[string][]struct{ Value string }
+}
+
+// FindUnused returns those of a set's links that a query selects, and that were not clicked.
+func FindUnused(set *linkfile.Set, q *Query, r Clicked) *Unused {
 	clicked := map[string]bool{}
 	for _, row := range r.By[byLink] {
 		clicked[row.Value] = true
@@ -51,7 +57,7 @@ func FindUnused(set *linkfile.Set, q Query, countClicks func(*Query) (*Report, e
 	for _, entry := range set.Entries {
 		links.noteLink(entry.Link.Domain(), entry.Link.Slug())
 	}
-	u := &Unused{Total: r.Total, First: r.First, Last: r.Last, Links: []UnusedLink{}}
+	u := &Unused{Total: r.Total, First: r.First.In(q.Zone), Last: r.Last.In(q.Zone), Links: []UnusedLink{}}
 	for _, entry := range set.Entries {
 		link := entry.Link
 		if !recordsClicks(link) || !links.matches(link.Domain(), link.Slug()) ||
@@ -64,7 +70,7 @@ func FindUnused(set *linkfile.Set, q Query, countClicks func(*Query) (*Report, e
 			u.Links = append(u.Links, UnusedLink{link.String(), at.File, at.Line})
 		}
 	}
-	return u, nil
+	return u
 }
 
 // recordsClicks is false for a link that can be in daily use and have no click, such as robots.txt.
