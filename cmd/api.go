@@ -35,17 +35,23 @@ func (a *app) offerAPI(command *cobra.Command, options *runtime.Options) {
 	own.StringVar(&f.key, "api-tls-key", "", "the PEM `FILE` of its key")
 	f.accessFlags(own)
 	command.Flags().AddFlagSet(own)
-	secretSettings(command, "db", "read-token", "pop-token")
+	secretSettings(command, "db", "click-db", "read-token", "pop-token")
 	command.Example += "\n  turnout serve --https :443 --listen :80 --api 127.0.0.1:8090 --token-file token"
 
 	command.PreRunE = func(command *cobra.Command, paths []string) error {
 		if f.listen != "" {
 			f.takeFleetFlags(command.Flags())
 			options.LocalOrigin = f.startLocal
+			switch hasStore := f.clickStore() != ""; {
+			case hasStore && !given(command.Flags(), "clicks"):
+				options.Clicks = []string{"origin"}
+			case !hasStore && slices.Contains(options.Clicks, "origin"):
+				return usagef("--clicks origin needs a click store; name one with --click-db")
+			}
 			return checkAPI(f.listen, command.Flags(), paths)
 		}
 		// It is no error, since a POP may share its environment with an origin.
-		for _, name := range []string{"db", "tokens", "history", "api-tls-cert"} {
+		for _, name := range []string{"db", "click-db", "tokens", "history", "api-tls-cert"} {
 			if own.Changed(name) {
 				a.log.Warn("--" + name + " has no effect without --api")
 			}

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -31,13 +32,23 @@ type ingestFlags struct {
 func (a *app) ingestCommand() *cobra.Command {
 	var f ingestFlags
 	command := &cobra.Command{
-		Use:   "ingest",
-		Short: "Move clicks from Kafka to ClickHouse",
+		Use:   "ingest --kafka URL --clickhouse URL | ingest --origin URL FILE...",
+		Short: "Move clicks from Kafka to ClickHouse, or from files to an origin",
 		Long: "Move clicks from Kafka to ClickHouse, counting each once. Run several to share the partitions.\n" +
+			"With FILE, add click files to an origin's click store. Doing that twice changes nothing.\n" +
 			"Each flag is also TURNOUT_<FLAG>, and a key in the --config file.",
-		Example: "  turnout ingest --kafka kafka://localhost:9092/clicks.raw --clickhouse http://localhost:8123",
-		Args:    cobra.NoArgs,
-		RunE:    func(command *cobra.Command, _ []string) error { return a.ingest(command.Context(), f) },
+		Example: "  turnout ingest --kafka kafka://localhost:9092/clicks.raw --clickhouse http://localhost:8123\n" +
+			"  turnout ingest --origin https://origin.example.com --token-file token clicks.jsonl*",
+		// This runs before settings apply, since the environment may be for both.
+		Args: func(command *cobra.Command, files []string) error {
+			if len(files) == 0 && given(command.Flags(), "origin") {
+				return errors.New("name the click files for --origin")
+			}
+			if len(files) > 0 && (given(command.Flags(), "kafka") || given(command.Flags(), "clickhouse")) {
+				return errors.New("click files go to an --origin, without --kafka or --clickhouse")
+			}
+			return nil
+		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&f.kafka, "kafka", "", "the topic's `URL`: kafka://HOST:PORT[,...]/TOPIC")
@@ -53,6 +64,13 @@ func (a *app) ingestCommand() *cobra.Command {
 		"a `NUMBER` of a hosting network, beside the large ones built in; repeatable")
 	secretSettings(command, "kafka", "clickhouse")
 	serverSettings(command)
+	connect := originClient(command, "")
+	command.RunE = func(command *cobra.Command, files []string) error {
+		if len(files) > 0 {
+			return a.ingestFiles(command.Context(), connect, files)
+		}
+		return a.ingest(command.Context(), f)
+	}
 	return command
 }
 

@@ -3,7 +3,6 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/history"
 	"github.com/turnout-edge/turnout/rules/report"
 	"github.com/turnout-edge/turnout/runtime"
@@ -25,7 +24,8 @@ func (a *app) logCommand() *cobra.Command {
 	flags := command.Flags()
 	asJSON := flags.Bool("json", false, "print JSON")
 	limit := flags.Int("limit", 0, "show only the newest `N`; 0 is all, the default except at a terminal")
-	domain := flags.String("domain", "", "the link's `DOMAIN`, so that all of LINK is its slug")
+	author := flags.String("author", "", "show only what the token of this `NAME` did")
+	candidates := linkArgument(command)
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if *limit < 0 {
 			return usagef("--limit is 0 or more")
@@ -33,7 +33,7 @@ func (a *app) logCommand() *cobra.Command {
 		if len(args) == 0 && flags.Changed("domain") {
 			return usagef("--domain says where a LINK is; name one")
 		}
-		reader := history.Reader{Limit: *limit}
+		reader := history.Reader{Limit: *limit, Author: *author}
 		if !flags.Changed("limit") && isTerminal(a.stdout) {
 			reader.Limit = screenOfRevisions
 		}
@@ -45,13 +45,10 @@ func (a *app) logCommand() *cobra.Command {
 		}
 		defer reader.Origin.Close()
 		var log history.Log
-		switch ctx := command.Context(); {
-		case len(args) == 0:
-			log, err = reader.All(ctx)
-		case flags.Changed("domain"):
-			log, err = reader.Of(ctx, history.OrPatterns(api.ID{Domain: *domain, Slug: args[0]}))
-		default:
-			log, err = reader.Of(ctx, history.Candidates(args[0]))
+		if len(args) == 0 {
+			log, err = reader.All(command.Context())
+		} else {
+			log, err = reader.Of(command.Context(), candidates(args[0]))
 		}
 		if err != nil {
 			return err

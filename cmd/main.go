@@ -54,6 +54,7 @@ func (a *app) root() *cobra.Command {
 		{"Write links:", []*cobra.Command{a.checkCommand(), a.testCommand(), a.evalCommand(), a.diffCommand()}},
 		{"Serve links:", []*cobra.Command{
 			a.serveCommand(), a.originCommand(), a.applyCommand(), a.logCommand(), a.revertCommand(), a.exportCommand(),
+			a.blockCommand(), a.unblockCommand(), a.eraseCommand(),
 		}},
 		{"Count clicks:", []*cobra.Command{a.ingestCommand(), a.statsCommand()}},
 		{"Tools:", []*cobra.Command{

@@ -2,11 +2,16 @@ package cmd
 
 import (
 	"context"
+	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/turnout-edge/turnout/cache"
+	"github.com/turnout-edge/turnout/clicks/clickstore"
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
 	"github.com/turnout-edge/turnout/origin/service"
 	"github.com/turnout-edge/turnout/origin/tokens"
@@ -16,8 +21,8 @@ import (
 
 type originFlags struct {
 	service.Options
-	db, listen, admin, cert, key, redisCA, tokens string
-	redis                                         []string
+	db, listen, admin, cert, key, redisCA, tokens, clickDB string
+	redis                                                  []string
 	// listenFlag and tlsFlags name flags in errors, since serve --api has other names for them.
 	listenFlag, tlsFlags string
 }
@@ -50,7 +55,7 @@ func (a *app) originCommand() *cobra.Command {
 	f.accessFlags(flags)
 	flags.StringVar(&f.cert, "tls-cert", "", "serve TLS with this PEM certificate `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the PEM `FILE` of its key")
-	secretSettings(command, "db", "redis", "token", "read-token", "pop-token")
+	secretSettings(command, "db", "click-db", "redis", "token", "read-token", "pop-token")
 	serverSettings(a.evaluates(command))
 	return command
 }
@@ -62,6 +67,26 @@ func (f *originFlags) accessFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.tokens, "tokens", "", "a YAML `FILE` of named tokens; reloaded when it changes")
 	f.History = service.DefaultHistory
 	flags.Var((*timetext.Age)(&f.History), "history", "keep replaced versions of links for this long")
+	flags.StringVar(&f.clickDB, "click-db", "",
+		"the click store: sqlite:PATH, ClickHouse's `URL` or none (default clicks.db beside an SQLite --db, else none)")
+	flags.Var(
+		(*timetext.Age)(&f.ClickRetention),
+		"click-retention",
+		"delete clicks past this age, such as 90d; 0 keeps them",
+	)
+	flags.IntVar(&f.SlugLength, "slug-length", service.DefaultSlugLength, "make up slugs of `N` characters")
+}
+
+// clickStore returns its URL, or "" if there is none.
+func (f *originFlags) clickStore() string {
+	path, err := sqlitefile.PathOf(f.db)
+	switch {
+	case f.clickDB == "none":
+		return ""
+	case f.clickDB == "" && err == nil && strings.HasPrefix(f.db, sqlitefile.Scheme):
+		return sqlitefile.Scheme + filepath.Join(filepath.Dir(path), clickstore.DefaultFile)
+	}
+	return f.clickDB
 }
 
 func (f *originFlags) check() error {
@@ -86,6 +111,11 @@ func (f *originFlags) check() error {
 		return usagef("--l2-ttl is above zero")
 	case f.History <= 0:
 		return usagef("--history is above zero")
+	case f.ClickRetention != 0 && f.ClickRetention < 24*time.Hour: // so that 6m, meant as months, deletes nothing
+		return usagef("--click-retention: write an age of a day or more, such as 90d or 52w, or 0 to keep every click")
+	}
+	if err := service.CheckSlugLength(f.SlugLength); err != nil {
+		return usagef("--slug-length is %v", err)
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turnout-edge/turnout/clicks/clickstore"
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/internal/base/tlsfile"
 	"github.com/turnout-edge/turnout/origin/httpapi"
 	"github.com/turnout-edge/turnout/origin/postgres"
@@ -93,6 +95,16 @@ func (f *originFlags) openParts(ctx context.Context, host *runtime.Host, o *open
 	}
 	o.closers = append(o.closers, database.Close)
 	f.Store = database
+	if url := f.clickStore(); url != "" {
+		if f.Clicks, err = clickstore.Open(ctx, url); err != nil {
+			return fmt.Errorf("--click-db: %w", err)
+		}
+		o.closers = append(o.closers, func() {
+			if err := f.Clicks.Close(); err != nil {
+				host.Log.Warn("the click store was not closed cleanly", "error", err)
+			}
+		})
+	}
 	if o.listener, err = host.ListenPrivate(ctx, f.listen); err != nil {
 		return fmt.Errorf("%s: %w", f.listenFlag, err)
 	}
@@ -106,7 +118,7 @@ type closableStore interface {
 }
 
 func openDatabase(ctx context.Context, url string, log *slog.Logger) (database closableStore, err error) {
-	if strings.HasPrefix(url, sqlite.Scheme) {
+	if strings.HasPrefix(url, sqlitefile.Scheme) {
 		database, err = sqlite.Open(ctx, url, log)
 	} else {
 		database, err = postgres.Open(ctx, url, log)
@@ -114,7 +126,7 @@ func openDatabase(ctx context.Context, url string, log *slog.Logger) (database c
 	switch {
 	case errors.Is(err, postgres.ErrBadURL):
 		return nil, usagef("--db: %v; for a file, write sqlite:PATH", err)
-	case errors.Is(err, sqlite.ErrBadURL):
+	case errors.Is(err, sqlitefile.ErrBadURL):
 		return nil, usagef("--db: %v", err)
 	case err != nil:
 		return nil, err

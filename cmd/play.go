@@ -121,7 +121,7 @@ func (a *app) playTraffic(
 			fmt.Fprintf(a.stderr, "turnout: skipped %s that held no click\n", report.Count(skipped, "line"))
 		}
 	case clickHouseURL != "":
-		source, err := clickSource(nil, clickHouseURL)
+		source, err := clickHouseSource(clickHouseURL)
 		if err != nil {
 			return nil, err
 		}

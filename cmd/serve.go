@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -49,6 +50,10 @@ func (a *app) serveCommand() *cobra.Command {
 			if options.MaxConnections <= 0 {
 				return usagef("--max-connections is above zero, such as 10000")
 			}
+			usesSpool := func(sink string) bool { return sink == "origin" || strings.HasPrefix(sink, "kafka:") }
+			if options.Spool != "" && !slices.ContainsFunc(options.Clicks, usesSpool) {
+				a.log.Warn("--spool does nothing without --clicks kafka://... or --clicks origin")
+			}
 			options.Paths = paths
 			options.HTTPS.NoHTTP3 = !http3
 			options.Log = a.log
@@ -73,8 +78,24 @@ func (a *app) serveCommand() *cobra.Command {
 		"the `NAME` of a header in which a trusted proxy sends the host, such as X-Forwarded-Host")
 	flags.DurationVar(&options.IdleTimeout, "idle-timeout", runtime.DefaultIdleTimeout,
 		"close a connection that is idle for this long; set it above your load balancer's")
-	flags.StringArrayVar(&options.Clicks, "clicks", []string{"file:clicks.jsonl"},
-		"a `SINK` for clicks: file:PATH, stdout, kafka://HOST:PORT/TOPIC or none; repeatable")
+	flags.StringArrayVar(
+		&options.Clicks,
+		"clicks",
+		[]string{"file:clicks.jsonl"},
+		"a `SINK` for clicks: file:PATH, origin, stdout, kafka://HOST:PORT/TOPIC or none; repeatable. With --api it is origin",
+	)
+	flags.StringVar(
+		&options.Spool,
+		"spool",
+		"",
+		"keep clicks in `DIR` until Kafka or the origin has them (for the origin, spool)",
+	)
+	options.SpoolSize = runtime.DefaultSpoolSize
+	flags.Var(
+		(*spoolSize)(&options.SpoolSize),
+		"spool-size",
+		"the `SIZE` of each sink's spool, past which clicks are dropped",
+	)
 	flags.DurationVar(&drain, "drain", 2*time.Second, "after SIGTERM, keep serving for this long while /readyz fails")
 	flags.DurationVar(&options.MaxAge, "max-age", 24*time.Hour, "how long browsers may keep a 301 or 308")
 	flags.StringSliceVar(&options.CORSOrigins, "cors-origin", nil,

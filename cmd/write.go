@@ -51,16 +51,24 @@ type writeFlags struct {
 	maxDeletes, minPOPs int
 }
 
-func addWriteFlags(command *cobra.Command, forceUsage string) *writeFlags {
+// addWaitFlags declares the flags that every write has.
+func addWaitFlags(command *cobra.Command) *writeFlags {
 	w := &writeFlags{command: command, connect: originClient(command, ", and with --wait for the POPs")}
 	flags := command.Flags()
-	flags.BoolVar(&w.DryRun, "dry-run", false, "show the plan and its effect on visitors, and store nothing")
 	flags.StringVarP(&w.Message, "message", "m", "", "the `TEXT` that turnout log shows with the revision")
+	flags.BoolVar(&w.wait, "wait", false, "return only once every POP serves the change")
+	flags.IntVar(&w.minPOPs, "min-pops", 0, "wait, and fail unless at least `N` POPs serve the change")
+	return w
+}
+
+// addWriteFlags declares those of a write of many links.
+func addWriteFlags(command *cobra.Command, forceUsage string) *writeFlags {
+	w := addWaitFlags(command)
+	flags := command.Flags()
+	flags.BoolVar(&w.DryRun, "dry-run", false, "show the plan and its effect on visitors, and store nothing")
 	flags.BoolVar(&w.Force, "force", false, forceUsage)
 	flags.IntVar(&w.maxDeletes, "max-deletes", 0, "allow up to `N` links to be deleted, and refuse more")
 	flags.BoolVarP(&w.yes, "yes", "y", false, "allow any number of links to be deleted, without a question")
-	flags.BoolVar(&w.wait, "wait", false, "return only once every POP serves the change")
-	flags.IntVar(&w.minPOPs, "min-pops", 0, "wait, and fail unless at least `N` POPs serve the change")
 	return w
 }
 

@@ -99,6 +99,8 @@ type Connection interface {
 	Loader
 	Feed
 	Secrets
+	Visits
+	ClickSink
 }
 
 // Local is an origin that runs in the process of the POP which reads it.

@@ -12,6 +12,8 @@ import (
 type Stored struct {
 	Slug string
 	Spec []byte
+	// Blocked is set only within an origin. POPs are sent a Spec that refuses everyone.
+	Blocked bool
 }
 
 // Compile compiles a stored link. Its tests are left out: they ran when it was

@@ -16,7 +16,7 @@ import (
 func (s *Server) write(x *exchange, d *rules.Decision, kind rules.Kind) {
 	r := &x.response
 	if text, contentType := d.Body(); contentType != "" && kind != rules.Failure {
-		writeBody(x, d.Status, text, contentType)
+		writeBody(x, d, text, contentType)
 		return
 	}
 	switch kind {
@@ -58,7 +58,8 @@ func (s *Server) writeRedirect(r *response, d *rules.Decision) {
 }
 
 // writeBody sends what a link's author wrote.
-func writeBody(x *exchange, status int, text, contentType string) {
+func writeBody(x *exchange, d *rules.Decision, text, contentType string) {
+	status := d.Status
 	toBrowser := strings.Contains(x.headers.peek("Accept"), "text/html")
 	if toBrowser && status != http.StatusOK && strings.HasPrefix(contentType, "text/plain") {
 		x.response.page(status, page.Message(wordings[status].title, text)) // a phone shows plain text tiny
@@ -66,7 +67,7 @@ func writeBody(x *exchange, status int, text, contentType string) {
 	}
 	x.response.text(status, nocopy.Bytes(text), contentType, sandbox)
 	// Back cannot post the password again, so it needs the browser's own copy. No other request gets that.
-	if toBrowser && x.method == http.MethodPost {
+	if toBrowser && x.method == http.MethodPost && !isLimited(d) {
 		x.response.set("Cache-Control", "private, no-cache")
 	}
 }
@@ -77,7 +78,7 @@ const sandbox = "sandbox"
 func cardOf(d *rules.Decision, r *rules.Request) []byte {
 	card, _ := d.Link.Card()
 	shortURL := strings.TrimSuffix("https://"+r.Host+r.Path+"?"+r.Query, "?")
-	if d.NeedsPassword() {
+	if d.NeedsPassword() || d.MaxVisits() > 0 {
 		return page.Card(card, shortURL, "")
 	}
 	return page.Card(card, shortURL, d.Location)

@@ -17,7 +17,7 @@ type exchange struct {
 
 	request rules.Request
 	visit   Visit
-	// postedForm is set if the request is the password form.
+	// postedForm is set if the request is the password form, or the button of a limited link.
 	postedForm bool
 
 	evaluator *rules.Evaluator

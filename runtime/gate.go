@@ -67,14 +67,15 @@ func (s *Server) passGates(x *exchange, d *rules.Decision) bool {
 			return false
 		}
 	}
+	keepsMethod := d.Status == http.StatusTemporaryRedirect || d.Status == http.StatusPermanentRedirect
 	switch method := x.visit.Method; {
 	// The form is also posted to a link whose password was removed while it was open.
-	case x.visit.seeOther || x.postedForm:
+	case x.visit.seeOther || x.postedForm || method == http.MethodPost && isLimited(d) && !keepsMethod:
 		if d.Kind() == rules.Redirect {
 			d.Status = http.StatusSeeOther
 		}
 	case method == http.MethodGet || method == http.MethodHead:
-	case d.Status == http.StatusTemporaryRedirect || d.Status == http.StatusPermanentRedirect: // these keep any method
+	case keepsMethod:
 	case method == http.MethodOptions:
 		x.response.status = http.StatusNoContent
 		x.response.set("Allow", allowedMethods+", OPTIONS")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/visitor"
 )
 
@@ -20,25 +21,40 @@ func (s *Server) handle(x *exchange) {
 		return
 	}
 	decision, tier := s.links.Decide(x.evaluator, &x.request)
-	if !s.host.passwords && decision.NeedsPassword() {
-		decision.Err = errNoPasswordGate
-	}
-	kind := decision.Kind()
-	isClick := s.isClick(x, kind)
-	switch {
-	case !s.awaitHandshake(x, &decision): // the request was a replay
-	case kind.Guarded() && !s.passGates(x, &decision): // a gate has answered
-	case isClick && visitor.IsPreload(x.headers.peek):
-		declinePreload(x)
-	default:
-		s.write(x, &decision, kind)
-		if isClick {
-			s.click(x, &decision)
-		}
-	}
+	s.answer(x, &decision)
 	s.noteMissing(&x.request, &decision)
 	x.response.close = s.stopping.Load()
 	s.metrics.observe(x.response.status, tier, time.Since(x.received))
+}
+
+// answer takes a decision through whatever may stand before it, and then gives it. Each step that returns false has answered.
+func (s *Server) answer(x *exchange, d *rules.Decision) {
+	if !s.awaitHandshake(x, d) {
+		return
+	}
+	limited := d.MaxVisits() > 0
+	if limited {
+		s.checkVisitsLeft(x, d)
+	}
+	if !s.host.passwords && d.NeedsPassword() {
+		d.Err = errNoPasswordGate
+	}
+	if d.Kind().Guarded() && !s.passGates(x, d) {
+		return
+	}
+	if limited && d.SpendsVisit() && !s.spendVisit(x, d) {
+		return
+	}
+	kind := d.Kind()
+	isClick := s.isClick(x, kind)
+	if isClick && visitor.IsPreload(x.headers.peek) {
+		declinePreload(x)
+		return
+	}
+	s.write(x, d, kind)
+	if isClick {
+		s.click(x, d)
+	}
 }
 
 // recoverPanic makes a panic cost one request. The state that it may have left broken is not reused.

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,9 @@ import (
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/runtime/admin"
 )
+
+// DefaultSpoolSize is how many bytes of clicks may wait for each sink.
+const DefaultSpoolSize = 1 << 30
 
 // Options configure a server. A command that only evaluates rules leaves most unset.
 type Options struct {
@@ -44,6 +48,10 @@ type Options struct {
 	IdleTimeout time.Duration
 	// Clicks names the sinks, each as NAME or NAME:TARGET.
 	Clicks []string
+	// Spool is the folder in which clicks wait for Kafka or the origin, and SpoolSize bounds each sink's part of it.
+	// Zero means DefaultSpoolSize.
+	Spool     string
+	SpoolSize int64
 	// MaxAge is how long browsers may keep a 301 or 308. Zero stands for a day, and
 	// a negative value for not at all.
 	MaxAge time.Duration
@@ -73,8 +81,10 @@ type Host struct {
 	reloads               []func()
 	states                []func() string
 	loading               []func() bool
-	secrets               origin.Secrets // nil outside a fleet
-	proxyHeaders          []string
+	fleet                 origin.Connection // nil without an origin
+	// private is set if keys may travel to the origin.
+	private      bool
+	proxyHeaders []string
 }
 
 // Open starts the plugins, so that rules can be evaluated. Close the Host after use.
@@ -90,6 +100,7 @@ func Open(ctx context.Context, plugins []Plugin, options Options) (*Host, error)
 		Metrics:  admin.NewRegistry(),
 		plugins:  plugins,
 	}
+	h.SpoolSize = cmp.Or(h.SpoolSize, DefaultSpoolSize)
 	if h.Log == nil {
 		h.Log = slog.Default()
 	}
@@ -135,6 +146,9 @@ func (h *Host) Admit(link *rules.Link) error {
 	if link.PasswordHash() != "" && !h.passwords {
 		return errNoPasswordGate
 	}
+	if link.Plan().MaxVisits > 0 && h.fleet == nil {
+		return rules.ErrUncounted
+	}
 	return h.Compiler.Lacks(link)
 }
 
@@ -156,8 +170,9 @@ func (h *Host) OnReadiness(degraded func() string) { h.states = append(h.states,
 // NotReadyWhile adds a check that fails /readyz while the server loads its links. It must end soon, and for good.
 func (h *Host) NotReadyWhile(loading func() bool) { h.loading = append(h.loading, loading) }
 
-// ShareSecrets has the server keep its certificates and the keys of its session tickets with a fleet's.
-func (h *Host) ShareSecrets(secrets origin.Secrets) { h.secrets = secrets }
+// JoinFleet has an origin count visits and take clicks. If the way there is private,
+// the server also keeps its certificates and the keys of its session tickets with the fleet's.
+func (h *Host) JoinFleet(fleet origin.Connection, private bool) { h.fleet, h.private = fleet, private }
 
 // ProxyHeader declares a header that counts only from a trusted proxy, so that
 // the operator is told when it arrives from a proxy that is not trusted.

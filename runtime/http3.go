@@ -78,7 +78,7 @@ func (s *Server) awaitHandshake(x *exchange, d *rules.Decision) bool {
 		return true
 	}
 	onlyReads := x.method == http.MethodGet || x.method == http.MethodHead
-	if onlyReads && !d.NeedsPassword() && !s.host.otherGates {
+	if onlyReads && !d.NeedsPassword() && d.MaxVisits() == 0 && !s.host.otherGates {
 		return true
 	}
 	if !x.handshake.Await() {

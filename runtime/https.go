@@ -67,8 +67,8 @@ func (s *Server) openCertificates() (err error) {
 	options := s.host.HTTPS
 	folder := cmp.Or(options.Folder, "certs")
 	var fleet *certs.Fleet
-	if s.host.secrets != nil {
-		fleet = certs.InFleet(folder, s.host.secrets, s.host.Log)
+	if s.host.private {
+		fleet = certs.InFleet(folder, s.host.fleet, s.host.Log)
 	}
 	s.tickets = certs.NewTickets(fleet)
 	if options.CertFile != "" {

@@ -38,7 +38,7 @@ func (s *Server) classify(x *exchange) {
 	x.postedForm = x.method == http.MethodPost && readForm(x)
 }
 
-// readForm reports whether the body is the password form. Rules then see the
+// readForm reports whether the body is one of our forms. Rules then see the
 // referrer with which the visitor came to the form.
 func readForm(x *exchange) bool {
 	referrer, isForm := page.ReadForm(x.body)

@@ -39,6 +39,14 @@ type Meta struct {
 	Owner     string    `json:"owner"`
 	Revision  int64     `json:"revision"`
 	UpdatedAt time.Time `json:"updated_at"`
+	Created   time.Time `json:"created,omitzero"`
+	Blocked   bool      `json:"blocked,omitempty"`
+	// VisitsLeft is set if the link has max_visits.
+	VisitsLeft *int64 `json:"visits_left,omitempty"`
+	// Clicks leaves bots out. It is set in the answer to a read, if there is a click store.
+	Clicks *int64 `json:"clicks,omitempty"`
+	// Effect is as in Written.
+	Effect json.RawMessage `json:"effect,omitempty"`
 	// URL and Warnings are only in the answer to a write. A link without a domain has no URL.
 	URL      string    `json:"url,omitempty"`
 	Warnings []Problem `json:"warnings,omitzero"`
@@ -64,8 +72,10 @@ func (l *Link) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &fields); err != nil {
 		return err
 	}
-	if fields["revision"] != nil { // otherwise it is no answer of the origin's, and url is a mistake for to
-		delete(fields, "url")
+	if fields["revision"] != nil { // otherwise it is no answer of the origin's, and these are mistakes
+		for _, key := range []string{"url", "created", "blocked", "visits_left", "clicks", "effect"} {
+			delete(fields, key)
+		}
 	}
 	for _, key := range []string{"domain", "slug", "owner", "revision", "updated_at", "warnings"} {
 		delete(fields, key)
@@ -79,6 +89,29 @@ type List struct {
 	Links []Link `json:"links"`
 	// Next is the cursor of the next page, if there is one.
 	Next string `json:"next,omitempty"`
+}
+
+// MaxBatch is the most links that one request creates.
+const MaxBatch = 1000
+
+// Created is the answer to a request that creates many links. Each has its own warnings, and these are all of them.
+type Created struct {
+	Links    []Link          `json:"links"`
+	Warnings []Problem       `json:"warnings,omitzero"`
+	Effect   json.RawMessage `json:"effect,omitempty"`
+}
+
+// Standing is what outlasts a link's edits, and its deletion.
+type Standing struct {
+	Blocked bool `json:"blocked,omitempty"`
+	// Visits is how many have been spent under max_visits.
+	Visits int64 `json:"visits,omitempty"`
+}
+
+// Erasure says that a link was erased, without naming it.
+type Erasure struct {
+	Hash string    `json:"hash"`
+	Time time.Time `json:"time"`
 }
 
 // Wanted is a link that some files hold.
@@ -180,6 +213,8 @@ type Written struct {
 	// Changes is what a revert or a restore did, or would do.
 	Changes  []Change  `json:"changes,omitempty"`
 	Warnings []Problem `json:"warnings,omitzero"`
+	// Effect is who a dry run would send somewhere else, as diff --json prints it.
+	Effect json.RawMessage `json:"effect,omitempty"`
 }
 
 // MassDelete says why a write that deletes so many links is refused.

@@ -10,7 +10,7 @@ const BackupFormat = 1
 
 // BackupLine is one line of a backup. The first has only Backup and the last only
 // End, so that a backup that was cut short is never taken for a whole one. Each
-// line between them is a link or a mark.
+// line between them is a link, a mark, a state or an erasure.
 type BackupLine struct {
 	Backup *BackupHeader `json:"turnout_backup,omitempty"`
 
@@ -18,10 +18,14 @@ type BackupLine struct {
 	Slug     string          `json:"slug,omitempty"`
 	Owner    string          `json:"owner,omitempty"`
 	EditedBy string          `json:"edited_by,omitempty"`
+	Created  time.Time       `json:"created,omitzero"`
 	Link     json.RawMessage `json:"link,omitempty"`
 
-	// Mark stands with only Domain and Slug, since a deleted link may have one too.
-	Mark *Mark `json:"mark,omitempty"`
+	// Mark and State each stand with only Domain and Slug, since a deleted link may have them too.
+	Mark  *Mark     `json:"mark,omitempty"`
+	State *Standing `json:"state,omitempty"`
+	// Erased stands with only Domain.
+	Erased *Erasure `json:"erased,omitempty"`
 
 	End *BackupEnd `json:"end,omitempty"`
 }
@@ -39,6 +43,8 @@ type BackupHeader struct {
 
 // BackupEnd closes a backup.
 type BackupEnd struct {
-	Links int `json:"links"`
-	Marks int `json:"marks,omitempty"`
+	Links    int `json:"links"`
+	Marks    int `json:"marks,omitempty"`
+	States   int `json:"states,omitempty"`
+	Erasures int `json:"erasures,omitempty"`
 }

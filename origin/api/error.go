@@ -17,16 +17,25 @@ func (e *Error) Error() string { return e.Message }
 
 // Problem is a fault in one field of one link.
 type Problem struct {
+	// Index is the link's place in a request that creates many, from 0.
+	Index   *int   `json:"index,omitempty"`
 	Link    ID     `json:"link"`
 	Field   string `json:"field"`
 	Message string `json:"message"`
 }
 
 func (p Problem) String() string {
-	if p.Link == (ID{}) {
-		return p.Message
+	var parts []string
+	if p.Index != nil {
+		parts = append(parts, fmt.Sprintf("links[%d]", *p.Index))
 	}
-	return strings.TrimPrefix(p.Link.String()+": "+strings.TrimPrefix(p.Field+": ", ": ")+p.Message, ": ")
+	if p.Link.Slug != "" {
+		parts = append(parts, p.Link.String())
+	}
+	if p.Field != "" {
+		parts = append(parts, p.Field)
+	}
+	return strings.Join(append(parts, p.Message), ": ")
 }
 
 // The ways in which an operation is refused. Each is also its status in HTTP.

@@ -33,11 +33,14 @@ type Kind string
 // The kinds.
 const (
 	KindApply   Kind = "apply"
-	KindEdit    Kind = "edit" // one link, through the API
+	KindEdit    Kind = "edit" // through the API
 	KindRevert  Kind = "revert"
 	KindRestore Kind = "restore"
 	KindPurge   Kind = "purge"
 	KindWarm    Kind = "warm"
+	KindBlock   Kind = "block"
+	KindUnblock Kind = "unblock"
+	KindErase   Kind = "erase"
 )
 
 // Counts says how many links a write changed. A new owner is a change.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"iter"
 	"net/http"
@@ -113,4 +114,17 @@ func get(path string, query url.Values) request {
 func (c *Client) Head(ctx context.Context) (int64, error) {
 	status, err := send[api.Status](ctx, c, get("/v1/status", nil))
 	return status.Revision, err
+}
+
+// TakeDown blocks, unblocks or erases a link, as kind says.
+func (c *Client) TakeDown(ctx context.Context, kind api.Kind, link api.ID, settings api.Write) (api.Written, error) {
+	query := writeQuery(settings)
+	query.Set("domain", link.Domain)
+	query.Set("pattern", strconv.FormatBool(link.IsPattern()))
+	method, action := http.MethodPost, kind
+	if kind == api.KindUnblock {
+		method, action = http.MethodDelete, api.KindBlock
+	}
+	path := fmt.Sprintf("/v1/links/%s/%s?%s", url.PathEscape(link.Slug), action, query.Encode())
+	return send[api.Written](ctx, c, request{method, path, nil, bulkTimeout})
 }

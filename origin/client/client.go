@@ -38,6 +38,7 @@ type Client struct {
 	api, grpc   *http.Client
 	getLink     *connect.Client[pb.Key, pb.Snapshot]
 	changes     *connect.Client[pb.Poll, pb.Page]
+	visit       *connect.Client[pb.Claim, pb.Taken]
 }
 
 var _ origin.Connection = (*Client)(nil)
@@ -79,6 +80,7 @@ func New(config Config) (*Client, error) {
 	}
 	c.getLink = procedure[pb.Key, pb.Snapshot](c, pb.GetLinkProcedure)
 	c.changes = procedure[pb.Poll, pb.Page](c, pb.ChangesProcedure)
+	c.visit = procedure[pb.Claim, pb.Taken](c, pb.VisitProcedure)
 	return c, nil
 }
 

@@ -16,8 +16,14 @@ const historyPage = 500
 
 // Revisions returns the newest revisions, or all of them if limit is 0. With a
 // link, they are those that changed it. more says that limit left some out.
-func (c *Client) Revisions(ctx context.Context, link *api.ID, limit int) (found []api.Revision, more bool, err error) {
+// author is "" for anybody.
+func (c *Client) Revisions(
+	ctx context.Context, link *api.ID, author string, limit int,
+) (found []api.Revision, more bool, err error) {
 	query := url.Values{}
+	if author != "" {
+		query.Set("author", author)
+	}
 	if link != nil {
 		query.Set("slug", link.Slug)
 		query.Set("domain", link.Domain)

@@ -10,6 +10,7 @@ import (
 	"connectrpc.com/connect"
 
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/internal/packed"
 	"github.com/turnout-edge/turnout/origin/internal/pb"
 )
 
@@ -60,6 +61,26 @@ func (c *Client) Lease(ctx context.Context, lease origin.Lease) (bool, error) {
 	return answer.GetTaken(), err
 }
 
+// HasVisits implements origin.Visits.
+func (c *Client) HasVisits(ctx context.Context, domain, slug string) (bool, error) {
+	answer, err := call(ctx, c.token, c.visit, connect.NewRequest(&pb.Claim{Domain: domain, Slug: slug}))
+	return answer.GetTaken(), err
+}
+
+// SpendVisit implements origin.Visits.
+func (c *Client) SpendVisit(ctx context.Context, domain, slug string) (bool, error) {
+	answer, err := call(ctx, c.token, c.visit, connect.NewRequest(&pb.Claim{Domain: domain, Slug: slug, Spend: true}))
+	return answer.GetTaken(), err
+}
+
+// StoreClicks implements origin.ClickSink. It goes the way of the HTTP API, which
+// commands can take, and where clicks do not hold up the lookups that visitors wait for.
+func (c *Client) StoreClicks(ctx context.Context, lines []byte) (rejected int, err error) {
+	store := connect.NewClient[pb.Clicks, pb.Rejected](c.api, c.base+pb.StoreClicksProcedure)
+	answer, err := call(ctx, c.token, store, connect.NewRequest(&pb.Clicks{Lines: packed.Compress(lines)}))
+	return int(answer.GetLines()), err
+}
+
 // IsPrivate reports whether nobody on the network can read what is sent to the origin.
 func (c *Client) IsPrivate() bool {
 	u, _ := url.Parse(c.base) // New has checked it
@@ -73,11 +94,7 @@ func procedure[In, Out any](c *Client, name string) *connect.Client[In, Out] {
 
 // ask calls a procedure that is too rare to keep a client for.
 func ask[Out, In any](ctx context.Context, c *Client, name string, message *In) (*Out, error) {
-	answer, err := call(ctx, c.token, procedure[In, Out](c, name), connect.NewRequest(message))
-	if connect.CodeOf(err) == connect.CodeUnimplemented {
-		err = fmt.Errorf("%w: it is an older release; upgrade it", origin.ErrRefused)
-	}
-	return answer, err
+	return call(ctx, c.token, procedure[In, Out](c, name), connect.NewRequest(message))
 }
 
 func call[In, Out any](
@@ -93,6 +110,8 @@ func call[In, Out any](
 		return response.Msg, nil
 	case connect.CodeOf(err) == connect.CodeUnauthenticated:
 		return nil, fmt.Errorf("%w: its token is wrong", origin.ErrRefused)
+	case connect.CodeOf(err) == connect.CodeUnimplemented:
+		return nil, fmt.Errorf("%w: it is an older release; upgrade it", origin.ErrRefused)
 	case connect.CodeOf(err) == connect.CodePermissionDenied:
 		return nil, fmt.Errorf("%w: %w", origin.ErrRefused, err)
 	}

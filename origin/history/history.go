@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/turnout-edge/turnout/origin"
@@ -25,11 +26,13 @@ type Reader struct {
 	Compiler *rules.Compiler
 	// Limit is 0 for all of them.
 	Limit int
+	// Author is "" for anybody.
+	Author string
 }
 
 // All returns the revisions of every link.
 func (r Reader) All(ctx context.Context) (Log, error) {
-	revisions, more, err := r.Origin.Revisions(ctx, nil, r.Limit)
+	revisions, more, err := r.Origin.Revisions(ctx, nil, r.Author, r.Limit)
 	log := Log{More: more, Revisions: make([]Revision, len(revisions))}
 	for i, revision := range revisions {
 		log.Revisions[i].Revision = revision
@@ -42,7 +45,7 @@ func (r Reader) All(ctx context.Context) (Log, error) {
 func (r Reader) Of(ctx context.Context, candidates []api.ID) (Log, error) {
 	var forbidden error
 	for _, id := range candidates {
-		revisions, more, err := r.Origin.Revisions(ctx, &id, r.Limit)
+		revisions, more, err := r.Origin.Revisions(ctx, &id, r.Author, r.Limit)
 		if refused, ok := errors.AsType[*api.Error](err); ok && refused.Status == http.StatusForbidden {
 			forbidden = err // a token that is limited to domains may read the other candidate
 			continue
@@ -51,8 +54,14 @@ func (r Reader) Of(ctx context.Context, candidates []api.ID) (Log, error) {
 			return Log{}, err
 		}
 		if len(revisions) > 0 {
+			for _, change := range revisions[0].Changes {
+				id = change.ID // a token with one domain need not name it
+			}
 			return r.withEffects(Log{Link: &id, More: more}, revisions, r.behind(ctx, id)), nil
 		}
+	}
+	if r.Author != "" && forbidden == nil {
+		return Log{Link: &candidates[0], Revisions: []Revision{}}, nil
 	}
 	return Log{}, errors.Join(fmt.Errorf("the origin keeps no revision of %s; "+
 		"give the link's own slug, not an alias, and HOST/SLUG if it has a domain", candidates[0]), forbidden)
@@ -98,8 +107,12 @@ func (r Reader) behind(ctx context.Context, id api.ID) []api.Revision {
 	if id.Domain == "" {
 		return nil
 	}
-	revisions, _, _ := r.Origin.Revisions(ctx, &api.ID{Slug: id.Slug}, 0) // a token may be limited to domains
-	return revisions
+	revisions, _, _ := r.Origin.Revisions(ctx, &api.ID{Slug: id.Slug}, "", 0) // a token may be limited to domains
+	// One that is limited to a single domain is given that domain's link.
+	return slices.DeleteFunc(
+		revisions,
+		func(r api.Revision) bool { return len(r.Changes) > 0 && r.Changes[0].Domain != "" },
+	)
 }
 
 // versionAt returns a link as it was after a revision, or nil.
@@ -118,7 +131,7 @@ func versionAt(revisions []api.Revision, number int64) (version *api.Version) {
 func (r Reader) withEffects(log Log, revisions, behind []api.Revision) Log {
 	for _, revision := range revisions {
 		entry := Revision{Revision: revision}
-		if len(revision.Changes) == 1 {
+		if len(revision.Changes) == 1 && revision.Kind != api.KindBlock && revision.Kind != api.KindUnblock {
 			change := revision.Changes[0]
 			// Where a domain has no link of its own, the one for any host answers there.
 			before, beforeErr := r.compile(change.ID, cmp.Or(change.Before, versionAt(behind, revision.Revision-1)))

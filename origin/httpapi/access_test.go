@@ -22,7 +22,6 @@ type probe struct {
 // outside returns requests for one link, on the domains that the token shop may not see.
 func outside(suffix, body string) []probe {
 	return []probe{
-		{"/v1/links/a" + suffix, body, 403},
 		{"/v1/links/a" + suffix + "?domain=other.test", body, 403},
 		{"/v1/links/absent" + suffix + "?domain=absent.test", body, 403},
 	}
@@ -38,10 +37,12 @@ func probesByRoute(fullBackup string) map[string][]probe {
 	return map[string][]probe{
 		"GET /v1/links": {
 			{"/v1/links", "", 200}, {"/v1/links?limit=1", "", 200}, {"/v1/links?owner=hidden-owner", "", 200},
+			{"/v1/links?q=a&sort=clicks", "", 200}, {"/v1/links?q=example&sort=newest", "", 200},
 			{"/v1/links?domain=", "", 403}, {"/v1/links?domain=other.test", "", 403},
 		},
 		"POST /v1/links": {
-			{"/v1/links", linkTo(1), 403},
+			{"/v1/links", linkTo(1), 201},
+			{"/v1/links", `[{"domain":"other.test","slug":"a","to":"https://example.com/"}]`, 403},
 			{"/v1/links", `{"domain":"other.test","to":"https://example.com/"}`, 403},
 			{"/v1/links" + own, `{"slug":"loop","to":"https://other.test/back"}`, 201},
 		},
@@ -56,6 +57,11 @@ func probesByRoute(fullBackup string) map[string][]probe {
 		"POST /v1/links/{slug}/purge":       outside("/purge", ""),
 		"POST /v1/links/{slug}/warm":        outside("/warm", ""),
 		"GET /v1/links/{slug}/cache-status": outside("/cache-status", ""),
+		"POST /v1/links/{slug}/block":       outside("/block", ""),
+		"DELETE /v1/links/{slug}/block":     outside("/block", ""),
+		"POST /v1/links/{slug}/erase":       outside("/erase", ""),
+		"GET /v1/stats":                     {{"/v1/stats", "", 200}, {"/v1/stats?domain=other.test", "", 403}},
+		"POST /v1/stats":                    {{"/v1/stats?format=html", "", 200}, {"/v1/stats?domain=", "", 403}},
 		"GET /v1/status":                    {{"/v1/status", "", 200}},
 		"POST /v1/plan": {
 			{"/v1/plan", `{"owner":"files"}`, 200},
@@ -67,7 +73,7 @@ func probesByRoute(fullBackup string) map[string][]probe {
 		},
 		"GET /v1/revisions": {
 			{"/v1/revisions", "", 200}, {"/v1/revisions?slug=a&domain=shop.test", "", 200},
-			{"/v1/revisions?slug=a", "", 403}, {"/v1/revisions?domain=other.test", "", 403},
+			{"/v1/revisions?slug=any-host", "", 200}, {"/v1/revisions?domain=other.test", "", 403},
 		},
 		"POST /v1/revisions/{revision}/revert": {
 			{"/v1/revisions/1/revert?force=true", "", 403}, {"/v1/revisions/2/revert?dry_run=true", "", 403},

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,34 @@ func readLink(r *request) (link api.Link, err error) {
 		return link, unreadable(err)
 	}
 	return link, nil
+}
+
+// readLinks reads a body that is a link, or a list of them. It stops at one more than a list may have.
+func readLinks(r *request) (links []api.Link, many bool, err error) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return nil, false, unreadable(err)
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		links = make([]api.Link, 1)
+		if err := json.Unmarshal(body, &links[0]); err != nil {
+			return nil, false, unreadable(err)
+		}
+		return links, false, nil
+	}
+	if !json.Valid(body) {
+		return nil, true, unreadable(json.Unmarshal(body, &links))
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	_, _ = decoder.Token() // it is the bracket
+	for decoder.More() && len(links) <= api.MaxBatch {
+		var link api.Link
+		if err := decoder.Decode(&link); err != nil {
+			return nil, true, unreadable(fmt.Errorf("links[%d]: %w", len(links), err))
+		}
+		links = append(links, link)
+	}
+	return links, true, nil
 }
 
 // valueReader is a long body that a decoder reads one value at a time. Its errors are refusals.

@@ -20,6 +20,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/turnout-edge/turnout/clicks/clickstore"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
@@ -27,16 +28,19 @@ import (
 	"github.com/turnout-edge/turnout/origin/postgres"
 	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin/service"
+	"github.com/turnout-edge/turnout/origin/sqlite"
 	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
 
 const (
-	token      = "secret"
-	ciToken    = "ci-0123456789abcdef"
-	shopToken  = "shop-0123456789abcdef"
-	tokensFile = "ci: {token: " + ciToken + ", access: write}\n" +
-		"shop: {token: " + shopToken + ", access: write, domains: [shop.test]}\n"
+	token        = "secret"
+	ciToken      = "ci-0123456789abcdef"
+	shopToken    = "shop-0123456789abcdef"
+	backendToken = "backend-0123456789abcdef"
+	tokensFile   = "ci: {token: " + ciToken + ", access: write}\n" +
+		"shop: {token: " + shopToken + ", access: write, domains: [shop.test]}\n" +
+		"backend: {token: " + backendToken + ", access: write, owner: backend}\n"
 )
 
 func must[T any](value T, err error) T {
@@ -87,20 +91,39 @@ func startOrigin(t *testing.T) testOrigin {
 }
 
 func startOriginOn(t *testing.T, db *servers.Postgres, redis *servers.Redis, history time.Duration) testOrigin {
-	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	log := logOf(t)
 	database := must(postgres.Open(t.Context(), db.URL(), log))
 	t.Cleanup(database.Close)
 	region := must(rediscache.Open(redis.URL(), nil, time.Minute, log))
 	t.Cleanup(func() { _ = region.Close() })
+	o := serveOrigin(t, service.Options{Store: database, Regions: []rediscache.Store{region}, History: history})
+	o.db, o.redis = db, redis
+	return o
+}
+
+func logOf(t *testing.T) *slog.Logger {
+	return slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+}
+
+func startSQLiteOrigin(t *testing.T) testOrigin {
+	database := must(sqlite.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), "turnout.db"), logOf(t)))
+	t.Cleanup(database.Close)
+	return serveOrigin(t, service.Options{Store: database})
+}
+
+// serveOrigin fills in the other options.
+func serveOrigin(t *testing.T, options service.Options) testOrigin {
 	path := filepath.Join(t.TempDir(), "tokens.yaml")
 	if err := os.WriteFile(path, []byte(tokensFile), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s := service.New(service.Options{
-		Store: database, Compiler: stdvars.Compiler(), Regions: []rediscache.Store{region}, L2TTL: time.Hour,
-		Token: token, Tokens: must(tokens.Watch(t.Context(), path, log)), History: history,
-		Log: log, Metrics: prometheus.NewRegistry(),
-	})
+	options.Compiler, options.L2TTL, options.Log, options.Metrics = stdvars.Compiler(), time.Hour, logOf(
+		t,
+	), prometheus.NewRegistry()
+	options.Token, options.Tokens = token, must(tokens.Watch(t.Context(), path, options.Log))
+	options.Clicks = must(clickstore.Open(t.Context(), "sqlite:"+filepath.Join(t.TempDir(), "clicks.db")))
+	t.Cleanup(func() { _ = options.Clicks.Close() })
+	s := service.New(options)
 	handler := httpapi.New(s)
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	ctx, stop := context.WithCancel(context.Background())
@@ -114,7 +137,7 @@ func startOriginOn(t *testing.T, db *servers.Postgres, redis *servers.Redis, his
 			t.Error(err)
 		}
 	})
-	return testOrigin{t, s, handler, c, db, redis, http.Header{}}.as(token)
+	return testOrigin{t, s, handler, c, nil, nil, http.Header{}}.as(token)
 }
 
 // runOnOneDatabase runs tests one after another, each with an empty origin. Starting PostgreSQL is the slow part.
@@ -125,6 +148,14 @@ func runOnOneDatabase(t *testing.T, tests map[string]func(*testing.T, testOrigin
 			db.Exec("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 			test(t, startOriginOn(t, db, redis, 0))
 		})
+	}
+}
+
+// runOnEachDatabase runs tests on PostgreSQL and on SQLite.
+func runOnEachDatabase(t *testing.T, tests map[string]func(*testing.T, testOrigin)) {
+	t.Run("PostgreSQL", func(t *testing.T) { runOnOneDatabase(t, tests) })
+	for name, test := range tests {
+		t.Run("SQLite/"+name, func(t *testing.T) { test(t, startSQLiteOrigin(t)) })
 	}
 }
 

@@ -104,7 +104,7 @@ func (h *Handler) call(route route, w http.ResponseWriter, r *http.Request) erro
 	if r.ContentLength > limit {
 		return unreadable(&http.MaxBytesError{Limit: limit})
 	}
-	query, err := parseQuery(r.URL.RawQuery, route.parameters)
+	query, err := parseQuery(r.URL.RawQuery, route)
 	if err != nil {
 		return err
 	}

@@ -203,7 +203,7 @@ func damagedBackups(t *testing.T, o testOrigin) {
 	for body, cause := range map[string]string{
 		"links:\n  a: https://example.com\n": "not a backup",
 		lines[0] + lines[1]:                  "cut short",
-		lines[0] + lines[1] + lines[3]:       "as many links",
+		lines[0] + lines[1] + lines[3]:       "as many lines",
 		backup + backup:                      "follows its end",
 		`{"turnout_backup":{"format":2}}`:    "format 2",
 	} {

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -18,7 +19,10 @@ const (
 )
 
 func (h *Handler) list(w http.ResponseWriter, r *request) error {
-	list, err := h.origin.List(r.Context(), r.caller, r.text("owner"), r.page())
+	search := service.Search{
+		Owner: r.text("owner"), Text: r.query.Get("q"), Tag: r.query.Get("tag"), Sort: r.query.Get("sort"),
+	}
+	list, err := h.origin.List(r.Context(), r.caller, search, r.page())
 	return respondOK(w, list, err)
 }
 
@@ -36,12 +40,23 @@ func (h *Handler) get(w http.ResponseWriter, r *request) error {
 }
 
 func (h *Handler) create(w http.ResponseWriter, r *request) error {
-	link, err := readLink(r)
+	links, many, err := readLinks(r)
 	if err != nil {
 		return err
 	}
-	saved, err := h.origin.Create(r.Context(), r.caller, r.query.Get("domain"), link, r.edit())
-	return respondSaved(w, saved, err)
+	if !many {
+		saved, err := h.origin.Create(r.Context(), r.caller, r.query.Get("domain"), links[0], r.edit())
+		return respondSaved(w, saved, err)
+	}
+	created, revision, err := h.origin.CreateMany(r.Context(), r.caller, r.query.Get("domain"), links, r.edit())
+	if err != nil {
+		return err
+	}
+	setRevision(w, revision)
+	if r.on("dry_run") {
+		return respond(w, http.StatusOK, created)
+	}
+	return respond(w, http.StatusCreated, created)
 }
 
 func (h *Handler) put(w http.ResponseWriter, r *request) error {
@@ -68,7 +83,7 @@ func respondSaved(w http.ResponseWriter, saved *service.Saved, err error) error 
 	}
 	w.Header().Set("ETag", strconv.Quote(saved.Digest))
 	setRevision(w, saved.Revision)
-	if !saved.Created {
+	if !saved.Created || saved.Link.Effect != nil { // a dry run creates nothing
 		return respond(w, http.StatusOK, saved.Link)
 	}
 	w.Header().Set("Location", locationOf(saved.Link.ID))
@@ -96,6 +111,9 @@ func (h *Handler) delete(w http.ResponseWriter, r *request) error {
 		return err
 	}
 	setRevision(w, written.Revision)
+	if r.on("dry_run") {
+		return respond(w, http.StatusOK, written)
+	}
 	for _, warning := range written.Warnings[:min(len(written.Warnings), warningHeaders)] {
 		summary, _, _ := strings.Cut(warning.String(), "\n")
 		w.Header().Add("Turnout-Warning", fmt.Sprintf("%+.200q", summary))
@@ -104,21 +122,17 @@ func (h *Handler) delete(w http.ResponseWriter, r *request) error {
 	return nil
 }
 
-func (h *Handler) warm(w http.ResponseWriter, r *request) error {
-	written, err := h.origin.Warm(r.Context(), r.caller, r.ref(), r.edit())
-	return respondWritten(w, written, err)
-}
+// linkOperation is one that takes no body, and returns no link.
+type linkOperation func(context.Context, service.Caller, service.Ref, service.Edit) (api.Written, error)
 
-func (h *Handler) purge(w http.ResponseWriter, r *request) error {
-	written, err := h.origin.Purge(r.Context(), r.caller, r.ref(), r.edit())
-	return respondWritten(w, written, err)
-}
-
-func respondWritten(w http.ResponseWriter, written api.Written, err error) error {
-	if err == nil {
-		setRevision(w, written.Revision)
+func (*Handler) written(operation linkOperation) func(http.ResponseWriter, *request) error {
+	return func(w http.ResponseWriter, r *request) error {
+		written, err := operation(r.Context(), r.caller, r.ref(), r.edit())
+		if err == nil {
+			setRevision(w, written.Revision)
+		}
+		return respondOK(w, written, err)
 	}
-	return respondOK(w, written, err)
 }
 
 func (h *Handler) cacheStatus(w http.ResponseWriter, r *request) error {

@@ -5,18 +5,22 @@ info:
   description: >-
     Stores links for a fleet of POPs. Every write is checked by the compiler that
     `turnout check` uses, and runs the link's own tests; a refusal stores nothing.
-    A read token may use GET and /v1/plan, and a pop token nothing. A token that is limited to some domains
-    sees and changes nothing outside them. An unknown or unreadable query parameter is a 400.
+    A read token may use GET, /v1/plan and /v1/stats, and a pop token nothing. A token that is limited to some domains
+    sees and changes nothing outside them. One with an owner changes only that owner's links.
+    An unknown or unreadable query parameter is a 400.
   license: {name: Apache-2.0}
 security:
   - token: []
 paths:
   /v1/links:
     get:
-      summary: List links, in order of domain and slug
+      summary: List or search links
       parameters:
         - {name: domain, in: query, schema: {type: string}, description: Only this domain's; empty for those without one.}
         - {name: owner, in: query, schema: {type: string}}
+        - {name: q, in: query, schema: {type: string, maxLength: 4096}, description: "Text in the slug, an alias, the title or a destination, in any letter case."}
+        - {name: tag, in: query, schema: {type: string, maxLength: 4096}}
+        - {name: sort, in: query, schema: {type: string, enum: [slug, newest, clicks], default: slug}, description: "`clicks` needs a click store."}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 5000, default: 100}}
         - {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}
       responses:
@@ -32,18 +36,29 @@ paths:
                   next: {type: string}
         default: {$ref: "#/components/responses/Refused"}
     post:
-      summary: Make a link; without a `slug`, one is made up
+      summary: Make a link, or up to 1,000 as one revision; without a `slug`, one is made up
       parameters:
         - $ref: "#/components/parameters/Domain"
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
+        - {name: slug_length, in: query, schema: {type: integer, minimum: 4, maximum: 32}, description: Of the slugs that are made up.}
         - name: Idempotency-Key
           in: header
           schema: {type: string, maxLength: 255}
           description: For 24 hours, a repeat by the same token gets the first answer, and makes no second link.
-      requestBody: {$ref: "#/components/requestBodies/Link"}
+      requestBody:
+        required: true
+        description: Up to 8 MiB. Of a list, all are stored or none, and each problem has an `index`.
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/Link"
+                - {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Link"}}
       responses:
-        "201": {$ref: "#/components/responses/Link"}
+        "200": {$ref: "#/components/responses/Created"}
+        "201": {$ref: "#/components/responses/Created"}
         default: {$ref: "#/components/responses/Refused"}
   /v1/links/{slug}:
     parameters:
@@ -63,6 +78,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
       requestBody: {$ref: "#/components/requestBodies/Link"}
       responses:
         "200": {$ref: "#/components/responses/Link"}
@@ -73,6 +89,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
       requestBody:
         required: true
         content:
@@ -85,7 +102,9 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
       responses:
+        "200": {$ref: "#/components/responses/Written"}
         "204": {description: "Deleted. The Turnout-Revision header has the revision, and Turnout-Warning the first warnings."}
         default: {$ref: "#/components/responses/Refused"}
   /v1/links/{slug}/purge:
@@ -98,6 +117,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -111,6 +131,44 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/links/{slug}/block:
+    parameters:
+      - $ref: "#/components/parameters/Slug"
+      - $ref: "#/components/parameters/Pattern"
+      - $ref: "#/components/parameters/Domain"
+    post:
+      summary: Have a link and its aliases answer 410; not for a token with an owner
+      parameters:
+        - $ref: "#/components/parameters/Message"
+        - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      summary: Lift a block; not for a token with an owner
+      parameters:
+        - $ref: "#/components/parameters/Message"
+        - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/links/{slug}/erase:
+    parameters:
+      - $ref: "#/components/parameters/Slug"
+      - $ref: "#/components/parameters/Pattern"
+      - $ref: "#/components/parameters/Domain"
+    post:
+      summary: Delete a link with its versions, stored answers and clicks; not for a token with an owner
+      parameters:
+        - $ref: "#/components/parameters/Message"
+        - $ref: "#/components/parameters/Force"
+        - $ref: "#/components/parameters/DryRun"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -123,6 +181,56 @@ paths:
       summary: Which POPs have applied the link's last change, or its deletion
       responses:
         "200": {$ref: "#/components/responses/Status"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/stats:
+    parameters:
+      - {name: domain, in: query, schema: {type: string}, description: Only this domain's; empty for those without one.}
+      - {name: link, in: query, schema: {type: array, items: {type: string}}, description: "SLUG or HOST/SLUG, where * is any text."}
+      - {name: tag, in: query, schema: {type: array, items: {type: string}}}
+      - {name: by, in: query, schema: {type: array, items: {type: string}}, description: "Breakdowns, such as `country,os`."}
+      - {name: since, in: query, schema: {type: string}, description: "An age such as 7d, a date or a time."}
+      - {name: until, in: query, schema: {type: string}, description: A bare date includes its day.}
+      - {name: timezone, in: query, schema: {type: string, default: UTC}}
+      - {name: interval, in: query, schema: {type: string}, description: The step of the breakdown by time.}
+      - {name: include_bots, in: query, schema: {type: boolean}}
+      - {name: limit, in: query, schema: {type: integer, minimum: 0}, description: The most rows of each breakdown; 0 is all.}
+      - {name: repeat_window, in: query, schema: {type: string}, description: "A visitor's click this soon after their last is a repeat. ClickHouse ignores it."}
+    get:
+      summary: Count the click store's clicks, within the token's domains
+      responses:
+        "200":
+          description: What `turnout stats --json` prints.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, visitors, by]
+                properties:
+                  total: {type: integer}
+                  visitors: {type: integer}
+                  by: {type: object, additionalProperties: {type: array, items: {type: object}}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      summary: The same in any format of `turnout stats`, and with conversions
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [text, json, csv, html], default: json}}
+        - {name: conversions, in: query, schema: {type: boolean}, description: The body is a file of conversions.}
+      requestBody:
+        description: Up to 64 MiB.
+        content:
+          text/csv: {schema: {type: string}}
+      responses:
+        "200":
+          description: The report, and what a person should be told beside it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [output]
+                properties:
+                  output: {type: string}
+                  remarks: {type: array, items: {type: string}}
+                  conversion_remarks: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Refused"}
   /v1/status:
     get:
@@ -225,6 +333,7 @@ paths:
         - {name: slug, in: query, schema: {type: string}, description: "Only this link's revisions, each with its versions."}
         - {name: pattern, in: query, schema: {type: boolean}, description: "`slug` is a pattern."}
         - {name: domain, in: query, schema: {type: string}, description: "The link's domain or, without `slug`, the only domain to list."}
+        - {name: author, in: query, schema: {type: string}, description: The name of a token.}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
         - {name: cursor, in: query, schema: {type: string}, description: The `next` of the page before.}
       responses:
@@ -261,8 +370,8 @@ paths:
         "200":
           description: >-
             One object a line. The first is `turnout_backup` (`format`, `revision`, `time` and perhaps `domains`),
-            and the last is `end` (`links` and `marks`, their numbers). Each of the others has `domain` and `slug`, and
-            then either `owner`, `edited_by` and `link`, or `mark`.
+            and the last is `end` (`links`, `marks`, `states` and `erasures`, their numbers). Each of the others has `domain`, and
+            then `slug`, `owner`, `edited_by`, `created` and `link`; or `slug` and `mark`; or `slug` and `state`; or `erased`.
           content:
             application/x-ndjson: {schema: {type: string}}
         default: {$ref: "#/components/responses/Refused"}
@@ -296,7 +405,7 @@ components:
     Domain:
       name: domain
       in: query
-      description: Without it, the link that answers on any host.
+      description: Without it, the token's domain if it has just one, else the link that answers on any host.
       schema: {type: string}
     Pattern:
       name: pattern
@@ -321,7 +430,7 @@ components:
     DryRun:
       name: dry_run
       in: query
-      description: Check and test everything, then roll back.
+      description: Check and test everything, then roll back. The answer is a 200 with `effect`.
       schema: {type: boolean}
   requestBodies:
     Link:
@@ -336,6 +445,19 @@ components:
         ETag: {schema: {type: string}, description: It changes with the link's content.}
       content:
         application/json: {schema: {$ref: "#/components/schemas/Link"}}
+    Created:
+      description: The stored link or, for a list, the links in its order.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - $ref: "#/components/schemas/Link"
+              - type: object
+                required: [links]
+                properties:
+                  links: {type: array, items: {$ref: "#/components/schemas/Link"}}
+                  warnings: {type: array, items: {$ref: "#/components/schemas/Problem"}}
+                  effect: {$ref: "#/components/schemas/Effect"}
     Written:
       description: The write's revision.
       content:
@@ -350,6 +472,7 @@ components:
               changed: {type: integer}
               deleted: {type: integer}
               changes: {type: array, items: {$ref: "#/components/schemas/Change"}, description: Of a revert or a restore.}
+              effect: {$ref: "#/components/schemas/Effect"}
               warnings: {type: array, items: {$ref: "#/components/schemas/Problem"}}
     Status:
       description: "`propagated` is true once every process heard from in the last 10 seconds has applied `revision`."
@@ -375,8 +498,9 @@ components:
                     awaited: {type: boolean, description: It keeps `propagated` false.}
     Refused:
       description: >-
-        400 unreadable, 401 no valid token, 403 beyond the token's access or domains, 404 no such link or revision,
-        409 a clash, a link that has changed or is marked, a mass delete or a POP that would not understand, 410 a revision that is no longer kept,
+        400 unreadable, 401 no valid token, 403 beyond the token's access, domains or owner, 404 no such link or revision,
+        409 a clash, a link that has changed or is marked, a mass delete, a POP that would not understand or no click store,
+        410 a revision that is no longer kept or an answer that was erased,
         412 a precondition, 413 too large, 422 an invalid link or a failed test, 429 too many purges,
         503 the database is down or busy.
       content:
@@ -388,10 +512,20 @@ components:
               error: {type: string}
               problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
   schemas:
+    Effect:
+      type: object
+      readOnly: true
+      description: Who a dry run would send somewhere else, as `turnout diff --json` prints it.
+      required: [equal, differences, unproven]
+      properties:
+        equal: {type: boolean}
+        differences: {type: array, items: {type: object}}
+        unproven: {type: array, items: {type: object}}
     Problem:
       type: object
       required: [link, field, message]
       properties:
+        index: {type: integer, description: "The link's place in a list that was sent, from 0."}
         link: {type: object, properties: {domain: {type: string}, slug: {type: string}}}
         field: {type: string, example: "rules[0].when.country[0]"}
         message: {type: string}
@@ -403,7 +537,7 @@ components:
         time: {type: string, format: date-time}
         author: {type: string, description: The name of the token.}
         message: {type: string}
-        kind: {type: string, enum: [apply, edit, revert, restore, purge, warm]}
+        kind: {type: string, enum: [apply, edit, revert, restore, purge, warm, block, unblock, erase]}
         reverts: {type: integer, description: The revision that a revert undid.}
         added: {type: integer}
         changed: {type: integer}
@@ -436,6 +570,11 @@ components:
         owner: {type: string, readOnly: true}
         revision: {type: integer, readOnly: true}
         updated_at: {type: string, format: date-time, readOnly: true}
+        created: {type: string, format: date-time, readOnly: true}
+        blocked: {type: boolean, readOnly: true}
+        visits_left: {type: integer, readOnly: true, description: If the link has `max_visits`.}
+        clicks: {type: integer, readOnly: true, description: "In the answer to a read, if there is a click store. Bots do not count."}
+        effect: {$ref: "#/components/schemas/Effect"}
         url: {type: string, readOnly: true, description: "In the answer to a write, if the link has a domain."}
         warnings: {type: array, readOnly: true, items: {$ref: "#/components/schemas/Problem"}, description: In the answer to a write.}
         title: {type: string}
@@ -455,9 +594,10 @@ components:
         card: {type: object, properties: {title: {type: string}, description: {type: string}, image: {type: string}}}
         app: {type: object, properties: {store_id: {type: string}, package: {type: string}}}
         timezone: {type: string}
-        starts: {type: string}
+        starts: {type: string, description: "An age such as 2h is stored as the instant that it means."}
         pending_to: {type: string}
-        expires: {type: string}
+        expires: {type: string, description: "An age such as 7d is stored as the instant that it means."}
+        max_visits: {type: integer, minimum: 1}
         expired_to: {type: string}
         languages: {type: array, items: {type: string}}
         values: {type: object, additionalProperties: {type: string}}

@@ -70,6 +70,7 @@ func (r *request) edit() service.Edit {
 		Write:          r.write(),
 		IfMatch:        r.versions("If-Match"),
 		IfNoneMatch:    r.versions("If-None-Match"),
+		SlugLength:     number[int](r, "slug_length"),
 		IdempotencyKey: r.Header.Get("Idempotency-Key"),
 	}
 }

@@ -45,7 +45,7 @@ func (h *Handler) revisions(w http.ResponseWriter, r *request) error {
 	if slug := r.text("slug"); slug != nil {
 		link = new(r.refTo(*slug))
 	}
-	history, err := h.origin.Revisions(r.Context(), r.caller, link, r.page())
+	history, err := h.origin.Revisions(r.Context(), r.caller, link, r.query.Get("author"), r.page())
 	return respondOK(w, history, err)
 }
 

@@ -144,8 +144,8 @@ func (o testOrigin) warningsOfPut(path, body string) string {
 
 func warnings(t *testing.T, o testOrigin) {
 	reply := o.send("PUT", "/v1/links/a%20b?domain=x.test", linkTo(1), 201).Body.String()
-	holds(t, reply, `"url":"https://x.test/a%20b"`, `"warnings":[]`)
-	o.send("PUT", "/v1/links/a%20b?domain=x.test", reply, 200)
+	holds(t, reply, `"url":"https://x.test/a%20b"`)
+	holds(t, o.send("PUT", "/v1/links/a%20b?domain=x.test", reply, 200).Body.String(), `"warnings":[]`)
 
 	holds(t, o.warningsOfPut("self?domain=x.test", `{"to":"https://x.test/self"}`), "x.test/self: redirect loop")
 	equal(t, "a link to one that is missing", o.warningsOfPut("ping", `{"to":"/pong"}`), "[]")

@@ -76,14 +76,18 @@ func (r *reader) Prewarmed(ctx context.Context) ([]store.Link, error) {
 
 // Prune implements store.Store.
 func (s *Store) Prune(ctx context.Context, history time.Duration) error {
+	if err := s.pruneFeed(ctx); err != nil {
+		return err
+	}
+	return s.trimHistory(ctx, history)
+}
+
+func (s *Store) pruneFeed(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `
 		WITH locked AS (SELECT one FROM turnout_counter FOR UPDATE),
 		     silent AS (DELETE FROM turnout_processes WHERE seen_at < now() - $2::interval),
 		     pruned AS (DELETE FROM turnout_changes WHERE deleted_at < now() - $1::interval AND (SELECT one FROM locked) RETURNING revision)
 		UPDATE turnout_counter SET pruned_through = greatest(pruned_through, (SELECT max(revision) FROM pruned))`,
 		store.DeletionsKept, store.ProcessesKept)
-	if err != nil {
-		return err
-	}
-	return s.trimHistory(ctx, history)
+	return err
 }

@@ -46,9 +46,9 @@ func (r *reader) Revisions(ctx context.Context, f store.RevisionFilter) ([]store
 	return collect[store.Revision](ctx, r.tx, `
 		SELECT revision, made_at, author, message, kind, reverts, counts FROM turnout_revisions
 		WHERE ($1::bigint[] IS NULL OR revision = ANY ($1)) AND revision > $2 AND ($3::bigint = 0 OR revision < $3)
-		  AND ($4::text[] IS NULL OR counts ?| $4)
+		  AND ($4::text[] IS NULL OR counts ?| $4) AND $6::text IN ('', author)
 		ORDER BY revision DESC LIMIT nullif($5::bigint, 0)`,
-		replanned, f.Numbers, f.Above, f.Below, []string(f.Scope), f.Limit)
+		replanned, f.Numbers, f.Above, f.Below, []string(f.Scope), f.Limit, f.Author)
 }
 
 func (r *reader) History(ctx context.Context, f store.HistoryFilter) ([]store.Change, error) {
@@ -87,8 +87,25 @@ func (t *write) Answer(ctx context.Context, key string) (answer []byte, err erro
 }
 
 func (t *write) Remember(ctx context.Context, key string, answer []byte) error {
-	_, err := t.tx.Exec(ctx, "INSERT INTO turnout_answers (key, answer) VALUES ($1, $2)", key, answer)
+	_, err := t.tx.Exec(
+		ctx,
+		"INSERT INTO turnout_answers (key, answer) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET answer = $2",
+		key,
+		answer,
+	)
 	return err
+}
+
+func (t *write) AnswersWith(ctx context.Context, text []byte) (map[string][]byte, error) {
+	rows, err := collect[struct {
+		Key    string
+		Answer []byte
+	}](ctx, t.tx, "SELECT key, answer FROM turnout_answers WHERE position($1::bytea IN answer) > 0", text)
+	answers := map[string][]byte{}
+	for _, row := range rows {
+		answers[row.Key] = row.Answer
+	}
+	return answers, err
 }
 
 // trimHistory takes no lock that a write needs. A revision goes together with its changes.

@@ -27,7 +27,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, lock *pgx.Conn, log *slog.
 		return err
 	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files,
-		goose.WithTableName("turnout_migrations"))
+		goose.WithTableName("turnout_migrations"),
+		goose.WithGoMigrations(goose.NewGoMigration(7, &goose.GoFunc{RunTx: describeStoredLinks}, nil)))
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func linkColumns(specs bool) string {
-	const others = "domain, slug, digest, aliases, prewarm, owner, revision, updated_at, edited_by, tests, "
+	const others = "domain, slug, digest, aliases, prewarm, owner, revision, updated_at, created_at, edited_by, tests, "
 	if specs {
 		return others + "spec"
 	}
@@ -33,12 +33,14 @@ func idColumns(ids []store.ID) (domains, slugs []string) {
 // so both are from one snapshot.
 func (s *Store) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, error) {
 	rows, err := collect[struct {
-		Epoch string
-		Head  int64
-		Slug  *string
-		Spec  []byte
+		Epoch   string
+		Head    int64
+		Slug    *string
+		Spec    []byte
+		Blocked bool
 	}](ctx, s.pool, `
-		SELECT h.epoch, h.revision, l.slug, l.spec
+		SELECT h.epoch, h.revision, l.slug, l.spec,
+		       coalesce((SELECT blocked FROM turnout_states WHERE domain = l.domain AND slug = l.slug), false)
 		FROM turnout_head h LEFT JOIN turnout_links l
 		  ON l.domain = $1 AND l.slug = ANY (ARRAY(SELECT slug FROM turnout_names WHERE domain = $1 AND key = $2))
 		ORDER BY l.slug`, key.Domain, key.Slug)
@@ -47,7 +49,7 @@ func (s *Store) GetLink(ctx context.Context, key origin.Key) (origin.Snapshot, e
 		snapshot.Epoch = row.Epoch
 		snapshot.AsOf = row.Head
 		if row.Slug != nil {
-			snapshot.Links = append(snapshot.Links, origin.Stored{Slug: *row.Slug, Spec: row.Spec})
+			snapshot.Links = append(snapshot.Links, origin.Stored{Slug: *row.Slug, Spec: row.Spec, Blocked: row.Blocked})
 		}
 	}
 	return snapshot, err
@@ -107,7 +109,8 @@ func (r *reader) Snapshots(ctx context.Context, keys []origin.Key) (map[origin.K
 		Domain, Key string
 		origin.Stored
 	}](ctx, r.tx, `
-		SELECT g.domain, g.key, n.slug, (SELECT spec FROM turnout_links WHERE domain = g.domain AND slug = n.slug)
+		SELECT g.domain, g.key, n.slug, (SELECT spec FROM turnout_links WHERE domain = g.domain AND slug = n.slug),
+		       coalesce((SELECT blocked FROM turnout_states WHERE domain = g.domain AND slug = n.slug), false)
 		FROM unnest($1::text[], $2::text[]) AS g (domain, key),
 		LATERAL (SELECT DISTINCT slug FROM turnout_names WHERE domain = g.domain AND key = g.key ORDER BY slug) n`,
 		replanned, domains, folded)

@@ -37,6 +37,24 @@ func (s *Store) Write(ctx context.Context, job func(store.Tx) error) error {
 	})
 }
 
+func (t *write) Try(ctx context.Context, step func() (keep bool, err error)) error {
+	head := t.head
+	if _, err := t.tx.Exec(ctx, "SAVEPOINT try"); err != nil {
+		return err
+	}
+	keep, err := step()
+	if err != nil {
+		return err
+	}
+	ending := "RELEASE try"
+	if !keep {
+		t.head = head
+		ending = "ROLLBACK TO try; RELEASE try"
+	}
+	_, err = t.tx.Exec(ctx, ending)
+	return err
+}
+
 func (t *write) Apply(ctx context.Context, note store.Note, batches iter.Seq[[]store.Edit]) error {
 	return store.Apply(ctx, t, t.head.Revision+1, note, batches)
 }
@@ -107,12 +125,15 @@ func (t *write) deleteByID(ctx context.Context, table string, ids []store.ID) er
 }
 
 func (t *write) addLinks(ctx context.Context, written []*store.Link) error {
-	columns := strings.Fields("domain slug spec digest aliases prewarm owner revision updated_at edited_by tests")
+	columns := strings.Fields("domain slug spec digest aliases prewarm owner revision updated_at edited_by tests " +
+		"created_at text_lines tag_lines")
 	rows := pgx.CopyFromSlice(len(written), func(i int) ([]any, error) {
 		l := written[i]
 		aliases := append([]string{}, l.Aliases...) // nil would be NULL
+		terms := store.TermsOf(l.Slug, l.Spec)
 		return []any{
 			l.Domain, l.Slug, l.Spec, l.Digest, aliases, l.Prewarm, l.Owner, l.Revision, l.UpdatedAt, l.EditedBy, l.Tests,
+			l.CreatedAt, terms.Text, terms.Tags,
 		}, nil
 	})
 	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{"turnout_links"}, columns, rows)

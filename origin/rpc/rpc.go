@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	// maxCallBytes has room for a batch of the longest keys.
-	maxCallBytes = 4 << 20
+	// maxCallBytes has room for a batch of the longest keys, and for clicks that do not compress.
+	maxCallBytes = 5 << 20
 	callTimeout  = 30 * time.Second
 	// keptBatchBytes holds the batches of about half a million links.
 	keptBatchBytes = 32 << 20
@@ -51,6 +51,8 @@ func Register(mux *http.ServeMux, s *service.Service, authenticate func(http.Hea
 	mux.Handle(pb.WriteSecretsProcedure, unary(srv, pb.WriteSecretsProcedure, srv.writeSecrets))
 	mux.Handle(pb.DeleteSecretsProcedure, unary(srv, pb.DeleteSecretsProcedure, srv.deleteSecrets))
 	mux.Handle(pb.TakeLeaseProcedure, unary(srv, pb.TakeLeaseProcedure, srv.takeLease))
+	mux.Handle(pb.VisitProcedure, unary(srv, pb.VisitProcedure, srv.visit))
+	mux.Handle(pb.StoreClicksProcedure, unary(srv, pb.StoreClicksProcedure, srv.storeClicks))
 }
 
 func (s *server) getLink(

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
@@ -23,6 +24,9 @@ func (s *Service) Apply(
 	if err := checkOwner(batch.Owner); err != nil {
 		return written, err
 	}
+	if caller.Owner != "" && caller.Owner != batch.Owner {
+		return written, api.Refusal(api.Forbidden, "owner: the token may apply only as the owner %s", caller.Owner)
+	}
 	job := &applying{batch: batch}
 	if job.write, err = s.newWrite(ctx, caller, api.KindApply, batch.Write); err != nil {
 		return written, err
@@ -32,7 +36,7 @@ func (s *Service) Apply(
 	if err != nil {
 		return written, err
 	}
-	err = s.commit(ctx, job.write, func(tx store.Tx) error {
+	err = s.commit(ctx, job.write, func(ctx context.Context, tx store.Tx) error {
 		if err := job.checkBase(ctx, tx, batch.Base); err != nil {
 			return err
 		}
@@ -41,7 +45,7 @@ func (s *Service) Apply(
 				return err
 			}
 		}
-		if err := job.conflicts.refuse(api.Conflict); err != nil {
+		if err := cmp.Or(job.forbidden, job.conflicts.refuse(api.Conflict)); err != nil {
 			return err
 		}
 		return s.change(ctx, tx, job.write)
@@ -85,7 +89,7 @@ func (a *applying) checkBase(ctx context.Context, tx store.Tx, base *int64) erro
 		return err
 	}
 	for _, revision := range later {
-		if revision.Kind == api.KindEdit {
+		if slices.Contains([]api.Kind{api.KindEdit, api.KindBlock, api.KindUnblock}, revision.Kind) {
 			continue // the apply's own links are compared by digest, and to the others it makes no difference
 		}
 		changes, err := tx.History(ctx,
@@ -115,6 +119,11 @@ func (a *applying) take(ctx context.Context, tx store.Tx, batch []operation) err
 	var answered []store.ID
 	for _, op := range batch {
 		before, mark := existing[op.ID], marks[op.ID]
+		if !op.Settle {
+			a.guard(before)
+		} else if a.owner != "" && mark != nil && mark.Owner != a.owner {
+			continue // the mark protects a link that is not the token's
+		}
 		if conflict := a.conflict(op, before, mark); conflict != "" {
 			a.conflicts.addFor(op.ID, conflict)
 			continue

@@ -11,7 +11,7 @@ import (
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
-// Backup writes the links and marks of a domain or, for nil, all that the caller may see.
+// Backup writes all that is stored of a domain or, for nil, all that the caller may see.
 func (s *Service) Backup(ctx context.Context, caller Caller, domain *string, w io.Writer) error {
 	scope, err := caller.readScope(domain)
 	if err != nil {
@@ -41,7 +41,8 @@ func writeBackup(ctx context.Context, w io.Writer, view store.Reader, scope stor
 		if err != nil {
 			return err
 		}
-		line := api.BackupLine{Domain: l.Domain, Slug: l.Slug, Owner: l.Owner, EditedBy: l.EditedBy, Link: l.Spec}
+		line := api.BackupLine{Domain: l.Domain, Slug: l.Slug, Owner: l.Owner, EditedBy: l.EditedBy,
+			Created: l.CreatedAt.UTC(), Link: l.Spec}
 		if err := out.Encode(line); err != nil {
 			return err
 		}
@@ -56,5 +57,35 @@ func writeBackup(ctx context.Context, w io.Writer, view store.Reader, scope stor
 		}
 		end.Marks++
 	}
+	if err := writeStates(ctx, out, view, scope, &end); err != nil {
+		return err
+	}
 	return errors.Join(out.Encode(api.BackupLine{End: &end}), buffered.Flush())
+}
+
+// writeStates writes the blocks, counts of visits and erasures.
+func writeStates(
+	ctx context.Context,
+	out *json.Encoder,
+	view store.Reader,
+	scope store.Scope,
+	end *api.BackupEnd,
+) error {
+	for s, err := range store.EachState(ctx, view, scope) {
+		if err != nil {
+			return err
+		}
+		if err := out.Encode(api.BackupLine{Domain: s.Domain, Slug: s.Slug, State: &s.Standing}); err != nil {
+			return err
+		}
+		end.States++
+	}
+	erasures, err := view.Erasures(ctx, nil)
+	for _, e := range erasures {
+		if err == nil && scope.Has(e.Domain) {
+			err = out.Encode(api.BackupLine{Domain: e.Domain, Erased: &e.Erasure})
+			end.Erasures++
+		}
+	}
+	return err
 }

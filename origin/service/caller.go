@@ -18,6 +18,8 @@ type Caller struct {
 	Name   string
 	Access tokens.Access
 	Scope  store.Scope
+	// Owner, unless "", has the links that they create, and all that they may change.
+	Owner string
 }
 
 // Authenticate returns the caller who has a secret. The tokens file comes first,
@@ -28,7 +30,7 @@ func (s *Service) Authenticate(secret string) (caller Caller, known bool) {
 	}
 	switch named := s.Tokens.Find(secret); {
 	case named != nil:
-		return Caller{Name: named.Name, Access: named.Access, Scope: named.Scope}, true
+		return Caller{Name: named.Name, Access: named.Access, Scope: named.Scope, Owner: named.Owner}, true
 	case sameSecret(secret, s.Token):
 		return Caller{Name: "token", Access: tokens.Write}, true
 	case sameSecret(secret, s.ReadToken):
@@ -80,4 +82,20 @@ func (c Caller) readScope(written *string) (store.Scope, error) {
 		return nil, api.Refusal(api.BadRequest, "domain: %v", err)
 	}
 	return store.Scope{domain}, c.allow(domain)
+}
+
+// requireOperator refuses a caller who may not act on everybody's links.
+func (c Caller) requireOperator(action string) error {
+	if err := c.Require(tokens.Write); err != nil || c.Owner == "" {
+		return err
+	}
+	return api.Refusal(api.Forbidden, "a token with an owner cannot %s", action)
+}
+
+// domainMeant returns the domain that was written or, if none was and the caller has only one, that one.
+func (c Caller) domainMeant(written string) string {
+	if written == "" && len(c.Scope) == 1 {
+		return c.Scope[0]
+	}
+	return written
 }

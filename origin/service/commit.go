@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -14,22 +15,25 @@ import (
 var errDryRun = errors.New("rolled back on purpose")
 
 // commit runs a write under the write lock. Its steps call change at most once.
-func (s *Service) commit(ctx context.Context, job *write, steps func(store.Tx) error) error {
+func (s *Service) commit(ctx context.Context, job *write, work steps) error {
 	var before store.Head
-	err := s.inTurn(ctx, job, func(tx store.Tx) error {
+	var tried *comparison
+	err := s.inTurn(ctx, job, func(ctx context.Context, tx store.Tx) (err error) {
 		before = tx.Head()
 		job.revision = before.Revision
-		if err := steps(tx); err != nil {
+		if err := work(ctx, tx); err != nil {
 			return err
 		}
 		if job.DryRun {
-			return errDryRun
+			tried, err = s.comparisonOf(ctx, tx, job)
+			return cmp.Or(err, errDryRun)
 		}
 		job.revision = tx.Head().Revision
 		return nil
 	})
 	if errors.Is(err, errDryRun) {
-		return nil
+		job.effect, err = tried.effect(s.Compiler)
+		return err
 	}
 	if err == nil && job.revision > before.Revision {
 		s.Log.Info("committed", "revision", job.revision, "author", job.note.Author, "links", job.edits.Len())
@@ -42,8 +46,8 @@ func (s *Service) commit(ctx context.Context, job *write, steps func(store.Tx) e
 // change stores a write's edits, and is the one way by which links change. The POPs
 // must understand the new links, and their tests must pass against the result.
 func (s *Service) change(ctx context.Context, tx store.Tx, job *write) error {
-	if job.edits.Len() == 0 {
-		return nil
+	if job.forbidden != nil || job.edits.Len() == 0 && job.note.Domains == nil {
+		return job.forbidden
 	}
 	if err := job.checkDeletes(ctx, tx); err != nil {
 		return err

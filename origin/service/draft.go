@@ -20,6 +20,10 @@ type draft struct {
 	Unsupported []int
 	// ListBytes has the size of each list that the link carries.
 	ListBytes map[string]int
+	// Noted is as in store.Edit.
+	Noted bool
+	// compiled is nil once the draft has been packed.
+	compiled *rules.Link
 }
 
 // compile checks a link with the parser and compiler that check uses. verbatim
@@ -43,7 +47,7 @@ func (s *Service) compile(id store.ID, body []byte, verbatim bool, lacked []unsu
 	if err != nil {
 		return nil, problemsOf(api.ID(id), err)
 	}
-	d := &draft{ListBytes: listBytes(spec), Link: store.Link{
+	d := &draft{compiled: link, ListBytes: listBytes(spec), Link: store.Link{
 		ID: store.ID{Domain: link.Domain(), Slug: link.Slug()}, Spec: body, Digest: origin.Digest(body),
 		Prewarm: spec.Prewarm, Tests: store.TestsOf(spec),
 	}}

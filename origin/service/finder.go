@@ -103,3 +103,18 @@ func (f *finder) forget() {
 	clear(f.compiled)
 	f.found = nil
 }
+
+// know takes links that were just written as they are compiled, and reads what shares their names.
+func (f *finder) know(written []*draft) {
+	var keys []origin.Key
+	for _, d := range written {
+		f.compiled[d.ID] = d.compiled
+		for _, name := range d.Names() {
+			keys = append(keys, name.Key)
+			if d.Domain != "" && f.scope.Has("") {
+				keys = append(keys, origin.Key{Slug: name.Key.Slug})
+			}
+		}
+	}
+	f.readKeys(keys)
+}

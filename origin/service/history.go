@@ -21,10 +21,13 @@ type historyPage struct {
 	scope  store.Scope
 	cursor int64
 	limit  int
+	author string
 }
 
-// Revisions returns a page of the revisions that changed a link or, for nil, of all.
-func (s *Service) Revisions(ctx context.Context, caller Caller, link *Ref, wanted Page) (api.History, error) {
+// Revisions returns a page of the revisions that changed a link or, for nil, of all. author is "" for anybody.
+func (s *Service) Revisions(
+	ctx context.Context, caller Caller, link *Ref, author string, wanted Page,
+) (api.History, error) {
 	var history api.History
 	size, err := wanted.size(50, maxRevisionsPage)
 	if err != nil {
@@ -34,13 +37,18 @@ func (s *Service) Revisions(ctx context.Context, caller Caller, link *Ref, wante
 	if err != nil {
 		return history, errCursor
 	}
-	page := historyPage{cursor: int64(cursor), limit: size + 1} // one more shows whether there is a next page
+	page := historyPage{
+		author: author,
+		cursor: int64(cursor),
+		limit:  size + 1,
+	} // one more shows whether there is a next page
 	if page.scope, err = caller.readScope(wanted.Domain); err != nil {
 		return history, err
 	}
 	var id store.ID
 	if link != nil {
-		if id, err = caller.parseID(link.ID, link.saysPattern()); err != nil {
+		written := api.ID{Domain: caller.domainMeant(link.Domain), Slug: link.Slug}
+		if id, err = caller.parseID(written, link.saysPattern()); err != nil {
 			return history, err
 		}
 	}
@@ -74,7 +82,10 @@ func describe(revision *store.Revision, visible store.Scope) api.Revision {
 }
 
 func (p historyPage) ofAll(ctx context.Context, view store.Reader, visible store.Scope) ([]api.Revision, error) {
-	revisions, err := view.Revisions(ctx, store.RevisionFilter{Below: p.cursor, Scope: p.scope, Limit: p.limit})
+	revisions, err := view.Revisions(
+		ctx,
+		store.RevisionFilter{Below: p.cursor, Scope: p.scope, Author: p.author, Limit: p.limit},
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -104,16 +115,24 @@ func (p historyPage) ofLink(
 		return nil, err
 	}
 	numbers := []int64{}
-	byRevision := map[int64]api.Change{}
+	byRevision := map[int64][]api.Change{}
 	for _, c := range changes {
 		numbers = append(numbers, c.Revision)
-		byRevision[c.Revision] = c.Change
+		byRevision[c.Revision] = []api.Change{c.Change}
 	}
-	revisions, err := view.Revisions(ctx, store.RevisionFilter{Numbers: numbers, Below: p.cursor, Limit: p.limit})
+	erased, err := erasuresOf(ctx, view, []store.ID{id})
+	if err != nil {
+		return nil, err
+	}
+	numbers = append(numbers, erased[id].Revision)
+	revisions, err := view.Revisions(
+		ctx,
+		store.RevisionFilter{Numbers: numbers, Below: p.cursor, Author: p.author, Limit: p.limit},
+	)
 	described := make([]api.Revision, len(revisions))
 	for i, revision := range revisions {
 		described[i] = describe(&revision, visible)
-		described[i].Changes = []api.Change{byRevision[revision.Number]}
+		described[i].Changes = byRevision[revision.Number]
 	}
 	return described, err
 }
@@ -122,6 +141,9 @@ func (p historyPage) ofLink(
 // at the cursor, which holds the spec that the next older one stored.
 func (p historyPage) changesOf(ctx context.Context, view store.Reader, id store.ID) ([]store.Change, error) {
 	filter := store.HistoryFilter{Link: &id, Limit: p.limit + 1, Specs: true}
+	if p.author != "" {
+		filter.Limit = 0 // any of them may be the author's
+	}
 	if p.cursor > 0 {
 		filter.Below = p.cursor + 1
 	}

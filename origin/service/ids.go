@@ -1,6 +1,7 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"strings"
@@ -19,11 +20,8 @@ func (c Caller) parseID(written api.ID, isPattern bool) (store.ID, error) {
 		return store.ID{}, refuseProblems(api.Invalid,
 			api.Problem{Link: written, Field: field, Message: err.Error()})
 	}
-	domain, err := rules.ParseDomain(written.Domain)
+	domain, err := c.parseDomain(written)
 	if err != nil {
-		return refuse("domain", err)
-	}
-	if err := c.allow(domain); err != nil {
 		return store.ID{}, err
 	}
 	if isPattern {
@@ -38,6 +36,14 @@ func (c Caller) parseID(written api.ID, isPattern bool) (store.ID, error) {
 		return refuse("slug", err)
 	}
 	return store.ID{Domain: domain, Slug: slug}, nil
+}
+
+func (c Caller) parseDomain(written api.ID) (string, error) {
+	domain, err := rules.ParseDomain(written.Domain)
+	if err != nil {
+		return "", refuseProblems(api.Invalid, api.Problem{Link: written, Field: "domain", Message: err.Error()})
+	}
+	return domain, c.allow(domain)
 }
 
 // Ref is a link as a caller names it.
@@ -55,6 +61,7 @@ func (s *Service) resolve(ctx context.Context, caller Caller, access tokens.Acce
 	if err := caller.Require(access); err != nil {
 		return store.ID{}, err
 	}
+	ref.Domain = caller.domainMeant(ref.Domain)
 	slug, slugErr := caller.parseID(ref.ID, ref.saysPattern())
 	if ref.Pattern != nil || !strings.Contains(ref.Slug, "{") {
 		return slug, slugErr
@@ -77,5 +84,5 @@ func (s *Service) resolve(ctx context.Context, caller Caller, access tokens.Acce
 // saysPattern reports whether a link's JSON has "pattern": true.
 func saysPattern(spec []byte) bool {
 	var link struct{ Pattern bool }
-	return json.Unmarshal(spec, &link) == nil && link.Pattern
+	return bytes.Contains(spec, []byte(`"pattern"`)) && json.Unmarshal(spec, &link) == nil && link.Pattern
 }

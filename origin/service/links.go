@@ -3,23 +3,31 @@ package service
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"fmt"
 	"slices"
-	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules"
 )
 
-// randomSlug has 40 bits, and reads the same in any letter case.
-func randomSlug() string { return strings.ToLower(rand.Text()[:8]) }
-
 func notFound(id store.ID) error {
 	return api.Refusal(api.NotFound, "there is no link %s", api.ID(id))
+}
+
+// notFoundIn also names the link that has the name as an alias, or in another letter case.
+func notFoundIn(ctx context.Context, view store.Reader, id store.ID) error {
+	key := origin.Key{Domain: id.Domain, Slug: rules.KeyOf(id.Slug)}
+	found, err := view.Snapshots(ctx, []origin.Key{key})
+	if err != nil || len(found[key].Links) == 0 || api.ID(id).IsPattern() {
+		return cmp.Or(err, notFound(id))
+	}
+	return refuseProblems(api.NotFound, api.Problem{Link: api.ID(id), Field: "slug", Message: fmt.Sprintf(
+		"there is no such link; the one that answers there is %s", rules.Label(id.Domain, found[key].Links[0].Slug))})
 }
 
 // Edit is the settings of a write of one link.
@@ -29,6 +37,8 @@ type Edit struct {
 	IfMatch, IfNoneMatch *Versions
 	// IdempotencyKey, unless "", has a repeated Create get the first one's answer.
 	IdempotencyKey string
+	// SlugLength is that of the slugs which Create makes up. If it is nil, the origin's own holds.
+	SlugLength *int
 }
 
 // Versions names some versions of a link by their digests, or any version.
@@ -51,29 +61,6 @@ type Saved struct {
 	Revision int64
 }
 
-// Create adds a link, under a random slug if it has none. The domain may be given apart, or in the link.
-func (s *Service) Create(ctx context.Context, caller Caller, domain string, link api.Link, edit Edit) (*Saved, error) {
-	written := api.ID{Domain: cmp.Or(domain, link.Domain), Slug: cmp.Or(link.Slug, randomSlug())}
-	id, err := s.resolve(ctx, caller, tokens.Write, Ref{written, new(saysPattern(link.Spec))})
-	if err != nil {
-		return nil, err
-	}
-	if own, err := rules.ParseDomain(link.Domain); err != nil || own != "" && own != id.Domain {
-		return nil, api.Refusal(api.Invalid, "the body's domain is not the URL's")
-	}
-	once, err := attemptOf(caller, edit.IdempotencyKey, id.Domain, link)
-	if err != nil {
-		return nil, err
-	}
-	return s.save(ctx, caller, id, edit, once, func(before *store.Link) ([]byte, error) {
-		if before != nil {
-			return nil, refuseProblems(api.Conflict,
-				api.Problem{Link: api.ID(id), Field: "slug", Message: "this link already exists"})
-		}
-		return link.Spec, nil
-	})
-}
-
 // Put adds or replaces a link.
 func (s *Service) Put(ctx context.Context, caller Caller, ref Ref, link api.Link, edit Edit) (*Saved, error) {
 	ref.Pattern = new(ref.saysPattern() || saysPattern(link.Spec))
@@ -81,7 +68,7 @@ func (s *Service) Put(ctx context.Context, caller Caller, ref Ref, link api.Link
 	if err != nil {
 		return nil, err
 	}
-	return s.save(ctx, caller, id, edit, nil, func(*store.Link) ([]byte, error) { return link.Spec, nil })
+	return s.save(ctx, caller, id, edit, func(*store.Link) ([]byte, error) { return link.Spec, nil })
 }
 
 // Patch changes some keys of a link, by a JSON merge patch.
@@ -90,7 +77,7 @@ func (s *Service) Patch(ctx context.Context, caller Caller, ref Ref, patch api.L
 	if err != nil {
 		return nil, err
 	}
-	return s.save(ctx, caller, id, edit, nil, func(before *store.Link) ([]byte, error) {
+	return s.save(ctx, caller, id, edit, func(before *store.Link) ([]byte, error) {
 		if before == nil {
 			return nil, notFound(id)
 		}
@@ -115,20 +102,6 @@ func (s *Service) resolveForBody(ctx context.Context, caller Caller, ref Ref, bo
 	return id, nil
 }
 
-// Delete removes a link.
-func (s *Service) Delete(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
-	return s.editExisting(ctx, caller, ref, edit, api.KindEdit,
-		func(before *store.Link) store.Edit { return store.Edit{Before: before} })
-}
-
-// Warm has every POP load a link.
-func (s *Service) Warm(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
-	return s.editExisting(ctx, caller, ref, edit, api.KindWarm,
-		func(before *store.Link) store.Edit {
-			return store.Edit{Before: before, After: new(*before), Warm: true}
-		})
-}
-
 // Purge has every POP fetch a link again, past both its memory and Redis.
 func (s *Service) Purge(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
 	if err := caller.Require(tokens.Write); err != nil {
@@ -139,12 +112,34 @@ func (s *Service) Purge(ctx context.Context, caller Caller, ref Ref, edit Edit) 
 			purgesPerSecond)
 	}
 	return s.editExisting(ctx, caller, ref, edit, api.KindPurge,
-		func(before *store.Link) store.Edit { return store.Edit{Before: before, After: new(*before)} })
+		func(_ context.Context, _ store.Tx, job *write, link *store.Link) error {
+			job.add(store.Edit{Before: link, After: new(*link)})
+			return nil
+		})
 }
 
-// editExisting stores the change to a link that exists. POPs hear of one that is written again unchanged, too.
+// Delete removes a link.
+func (s *Service) Delete(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
+	return s.editExisting(ctx, caller, ref, edit, api.KindEdit,
+		func(_ context.Context, _ store.Tx, job *write, link *store.Link) error {
+			job.add(store.Edit{Before: link})
+			return nil
+		})
+}
+
+// Warm has every POP load a link.
+func (s *Service) Warm(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
+	return s.editExisting(ctx, caller, ref, edit, api.KindWarm,
+		func(_ context.Context, _ store.Tx, job *write, link *store.Link) error {
+			job.add(store.Edit{Before: link, After: new(*link), Warm: true})
+			return nil
+		})
+}
+
+// editExisting stores what decide does to a link that exists. POPs hear of one that is written again unchanged, too.
 func (s *Service) editExisting(
-	ctx context.Context, caller Caller, ref Ref, edit Edit, kind api.Kind, change func(before *store.Link) store.Edit,
+	ctx context.Context, caller Caller, ref Ref, edit Edit, kind api.Kind,
+	decide func(context.Context, store.Tx, *write, *store.Link) error,
 ) (api.Written, error) {
 	id, err := s.resolve(ctx, caller, tokens.Write, ref)
 	if err != nil {
@@ -154,12 +149,18 @@ func (s *Service) editExisting(
 	if err != nil {
 		return api.Written{}, err
 	}
-	err = s.commit(ctx, job, func(tx store.Tx) error {
+	err = s.commit(ctx, job, func(ctx context.Context, tx store.Tx) error {
 		before, err := edit.current(ctx, tx, id)
-		if err != nil || before == nil {
-			return cmp.Or(err, notFound(id))
+		if err != nil {
+			return err
 		}
-		job.add(change(before))
+		if before == nil {
+			return notFoundIn(ctx, tx, id)
+		}
+		job.guard(before)
+		if err := decide(ctx, tx, job, before); err != nil {
+			return err
+		}
 		return s.change(ctx, tx, job)
 	})
 	return job.written(), err

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/origin"
+	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
 )
 
@@ -106,4 +107,19 @@ func (l *Local) wakeIfBehind(revision int64) (polled <-chan struct{}, behind boo
 	}
 	l.notify()
 	return l.polled, true
+}
+
+// HasVisits implements origin.Visits.
+func (l *Local) HasVisits(ctx context.Context, domain, slug string) (bool, error) {
+	return l.service.Visit(ctx, localCaller, store.ID{Domain: domain, Slug: slug}, false)
+}
+
+// SpendVisit implements origin.Visits.
+func (l *Local) SpendVisit(ctx context.Context, domain, slug string) (bool, error) {
+	return l.service.Visit(ctx, localCaller, store.ID{Domain: domain, Slug: slug}, true)
+}
+
+// StoreClicks implements origin.ClickSink.
+func (l *Local) StoreClicks(ctx context.Context, lines []byte) (rejected int, err error) {
+	return l.service.StoreClicks(ctx, localCaller, lines)
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/packed"
@@ -72,8 +73,10 @@ func digestOf(link *store.Link) string {
 	return link.Digest
 }
 
-// replaceMarks makes the marks of a scope exactly the given ones.
-func replaceMarks(ctx context.Context, tx store.Tx, scope store.Scope, marks *packed.List[store.Mark]) error {
+// replaceMarks makes the marks of a scope exactly the given ones, but for those to skip.
+func replaceMarks(
+	ctx context.Context, tx store.Tx, scope store.Scope, marks *packed.List[store.Mark], skip func(store.Mark) bool,
+) error {
 	var old packed.List[store.ID]
 	for mark, err := range store.EachMark(ctx, tx, store.MarkFilter{Scope: scope}) {
 		if err != nil {
@@ -87,7 +90,7 @@ func replaceMarks(ctx context.Context, tx store.Tx, scope store.Scope, marks *pa
 		}
 	}
 	for batch := range marks.Drain() {
-		if err := tx.SetMarks(ctx, batch); err != nil {
+		if err := tx.SetMarks(ctx, slices.DeleteFunc(batch, skip)); err != nil {
 			return err
 		}
 	}

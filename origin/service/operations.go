@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/internal/packed"
@@ -25,6 +26,8 @@ type operation struct {
 	// Replaces is what must be stored now, for the writes that demand something.
 	Replaces          *api.Version
 	Overwrite, Settle bool
+	// created is set by a restore.
+	created time.Time
 }
 
 // operations takes in the links of a write as they arrive, before the write lock is taken.
@@ -83,6 +86,7 @@ func (o *operations) compileWaiting() {
 		if op.Draft, op.problems = o.compile(op.ID, op.wanted.Link); op.Draft != nil {
 			op.Draft.Owner = op.wanted.Owner
 			op.Draft.EditedBy = op.wanted.EditedBy
+			op.Draft.CreatedAt = op.created
 		}
 	})
 	for _, op := range o.waiting {

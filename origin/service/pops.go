@@ -30,7 +30,8 @@ func (s *Service) Lookup(ctx context.Context, caller Caller, key origin.Key) (or
 	if err := caller.RequirePOP(); err != nil {
 		return origin.Snapshot{}, err
 	}
-	return s.Store.GetLink(ctx, key)
+	snapshot, err := s.Store.GetLink(ctx, key)
+	return forPOPs(snapshot), err
 }
 
 // A Load reads loadStep keys at a time, and stops once their links have loadBytes.
@@ -59,7 +60,7 @@ func (s *Service) Load(ctx context.Context, caller Caller, keys []origin.Key) ([
 				return err
 			}
 			for _, key := range step {
-				snapshots = append(snapshots, found[key])
+				snapshots = append(snapshots, forPOPs(found[key]))
 				for _, link := range found[key].Links {
 					size += len(link.Spec)
 				}

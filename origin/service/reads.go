@@ -3,15 +3,14 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"strings"
+	"time"
 
+	"github.com/turnout-edge/turnout/clicks/clickstore"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
 )
-
-const maxPage = 5000
 
 // findLink returns a link with its spec, or nil.
 func findLink(ctx context.Context, view store.Reader, id store.ID) (*store.Link, error) {
@@ -19,11 +18,43 @@ func findLink(ctx context.Context, view store.Reader, id store.ID) (*store.Link,
 	return found[id], err
 }
 
-func apiLink(link *store.Link) api.Link {
-	return api.Link{
-		Spec: link.Spec,
-		Meta: api.Meta{ID: api.ID(link.ID), Owner: link.Owner, Revision: link.Revision, UpdatedAt: link.UpdatedAt.UTC()},
+// describeLinks returns links as the API shows them, without their clicks.
+func describeLinks(ctx context.Context, view store.Reader, links []store.Link) ([]api.Link, error) {
+	states, err := view.States(ctx, idsOfLinks(links))
+	described := make([]api.Link, len(links))
+	for i := range links {
+		link := &links[i]
+		described[i] = api.Link{Spec: link.Spec, Meta: api.Meta{
+			ID: api.ID(link.ID), Owner: link.Owner, Revision: link.Revision, UpdatedAt: link.UpdatedAt.UTC(),
+			Created: link.CreatedAt.UTC(), Blocked: states[link.ID].Blocked,
+		}}
+		if limit := limitOf(link.Spec); limit != nil {
+			described[i].VisitsLeft = new(max(*limit-states[link.ID].Visits, 0))
+		}
 	}
+	return described, err
+}
+
+func idsOfLinks(links []store.Link) []store.ID {
+	ids := make([]store.ID, len(links))
+	for i := range links {
+		ids[i] = links[i].ID
+	}
+	return ids
+}
+
+// read returns nil if there is no such link.
+func (s *Service) read(ctx context.Context, id store.ID) (link *api.Link, err error) {
+	err = s.Store.Read(ctx, func(view store.Reader) error {
+		stored, err := findLink(ctx, view, id)
+		if err != nil || stored == nil {
+			return err
+		}
+		described, err := describeLinks(ctx, view, []store.Link{*stored})
+		link = &described[0]
+		return err
+	})
+	return link, err
 }
 
 // Get returns a link and its digest.
@@ -32,15 +63,50 @@ func (s *Service) Get(ctx context.Context, caller Caller, ref Ref) (api.Link, st
 	if err != nil {
 		return api.Link{}, "", err
 	}
-	var link *store.Link
-	err = s.Store.Read(ctx, func(view store.Reader) error {
-		link, err = findLink(ctx, view, id)
-		return err
-	})
+	link, err := s.read(ctx, id)
 	if err != nil || link == nil {
 		return api.Link{}, "", cmp.Or(err, notFound(id))
 	}
-	return apiLink(link), link.Digest, nil
+	links := []api.Link{*link}
+	s.addClicks(ctx, links)
+	return links[0], origin.Digest(link.Spec), nil
+}
+
+// clicksWait is the most that a read of links waits for the click store.
+const clicksWait = 3 * time.Second
+
+// addClicks leaves them out if the click store is away, since links must stay readable.
+func (s *Service) addClicks(ctx context.Context, links []api.Link) {
+	if s.Clicks == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, clicksWait)
+	defer cancel()
+	ids := make([]store.ID, len(links))
+	for i := range links {
+		ids[i] = store.ID(links[i].ID)
+	}
+	totals, err := s.totalsOf(ctx, ids)
+	for i := 0; i < len(totals) && err == nil; i++ {
+		links[i].Clicks = &totals[i].Clicks
+	}
+}
+
+// totalsOf returns the clicks of each link, in order.
+func (s *Service) totalsOf(ctx context.Context, ids []store.ID) ([]clickstore.Total, error) {
+	names := make([]clickstore.Link, len(ids))
+	for i, id := range ids {
+		names[i] = clickstore.Link(id)
+	}
+	found, err := s.Clicks.Totals(ctx, names)
+	if err != nil {
+		return nil, s.clickFailure(err)
+	}
+	totals := make([]clickstore.Total, len(ids))
+	for i, name := range names {
+		totals[i] = clickstore.Total{Link: name, Clicks: found[name]}
+	}
+	return totals, nil
 }
 
 // Page asks for a part of a long list.
@@ -62,36 +128,4 @@ func (p Page) size(usual, most int) (int, error) {
 		return 0, api.Refusal(api.BadRequest, "limit is a number from 1 to %d", most)
 	}
 	return *p.Limit, nil
-}
-
-// List returns a page of the links of an owner or, for nil, of all.
-func (s *Service) List(ctx context.Context, caller Caller, owner *string, page Page) (api.List, error) {
-	list := api.List{Links: []api.Link{}}
-	size, err := page.size(100, maxPage)
-	if err != nil {
-		return list, err
-	}
-	after, err := base64.RawURLEncoding.DecodeString(page.Cursor)
-	if err != nil || !store.ValidText(string(after)) {
-		return list, errCursor
-	}
-	filter := store.Filter{Owner: owner, Limit: size + 1, Specs: true} // one more shows whether there is a next page
-	filter.After.Domain, filter.After.Slug, _ = strings.Cut(string(after), "/")
-	if filter.Scope, err = caller.readScope(page.Domain); err != nil {
-		return list, err
-	}
-	var links []store.Link
-	err = s.Store.Read(ctx, func(view store.Reader) error {
-		links, err = view.List(ctx, filter)
-		return err
-	})
-	if len(links) > size {
-		links = links[:size]
-		last := links[size-1]
-		list.Next = base64.RawURLEncoding.EncodeToString([]byte(last.Domain + "/" + last.Slug))
-	}
-	for i := range links {
-		list.Links = append(list.Links, apiLink(&links[i]))
-	}
-	return list, err
 }

@@ -153,7 +153,7 @@ func (s *Service) copyLinks(ctx context.Context, r *region, changes []origin.Cha
 	err := s.Store.Read(ctx, func(view store.Reader) error {
 		snapshots, err := view.Snapshots(ctx, keys)
 		for key, snapshot := range snapshots {
-			records = append(records, rediscache.Record{Key: key, Snapshot: snapshot})
+			records = append(records, rediscache.Record{Key: key, Snapshot: forPOPs(snapshot)})
 		}
 		return err
 	})

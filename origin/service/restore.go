@@ -2,33 +2,24 @@ package service
 
 import (
 	"context"
-	"errors"
-	"io"
 	"iter"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/turnout-edge/turnout/origin/api"
-	"github.com/turnout-edge/turnout/origin/internal/packed"
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
-// restoring is a backup that is being read.
-type restoring struct {
-	caller Caller
-	// header is nil before the first line, and ended set after the last.
-	header *api.BackupHeader
-	ended  bool
-	marked idSet
-	// scope is the domains that the restore replaces.
-	scope store.Scope
-	marks packed.List[store.Mark]
-	// read counts the lines so far.
-	read api.BackupEnd
-}
-
-// Restore makes the origin hold exactly what the lines of a backup do, within the backup's domains.
+// Restore makes the origin hold exactly the links of a backup, within the backup's domains. It brings
+// back nothing that was erased, lifts no block, and lowers no count of visits.
 func (s *Service) Restore(
 	ctx context.Context, caller Caller, lines iter.Seq2[api.BackupLine, error], settings api.Rollback,
 ) (*RolledBack, error) {
+	if err := caller.requireOperator("restore a backup"); err != nil {
+		return nil, err
+	}
 	job, err := s.newWrite(ctx, caller, api.KindRestore, settings.Write)
 	if err != nil {
 		return nil, err
@@ -39,138 +30,99 @@ func (s *Service) Restore(
 		return nil, err
 	}
 	backup.marked = nil // frees it
-	specs := settings.Specs
-	return s.rollBack(ctx, job, specs, func(tx store.Tx) error {
-		for batch := range wanted.Drain() {
-			existing, err := tx.Links(ctx, idsOf(batch), specs)
-			if err != nil {
-				return err
-			}
-			for _, op := range batch {
-				job.replace(existing[op.ID], op.Draft)
-			}
+	return s.rollBack(ctx, job, settings.Specs, func(ctx context.Context, tx store.Tx) error {
+		r := restorer{restoring: backup, tx: tx, job: job, specs: settings.Specs, newlyBlocked: idSet{}}
+		if err := r.restoreErasures(ctx); err != nil {
+			return err
 		}
-		for link, err := range store.EachLink(ctx, tx, store.Filter{Scope: backup.scope, Specs: specs}) {
-			if err != nil {
-				return err
-			}
-			if !wanted.ids.has(link.ID) {
-				job.replace(&link, nil)
-			}
+		if err := r.restoreStates(ctx); err != nil {
+			return err
 		}
-		wanted.ids = nil // frees it
-		return replaceMarks(ctx, tx, backup.scope, &backup.marks)
+		if err := r.restoreLinks(ctx, wanted); err != nil {
+			return err
+		}
+		return replaceMarks(ctx, tx, backup.scope, &backup.marks,
+			func(mark store.Mark) bool { return r.erasedSince(mark.ID, mark.Time) })
 	})
 }
 
-var errNoBackup = api.Refusal(api.BadRequest,
-	"this is not a backup, which export --backup writes; a link file is stored with a plain apply")
-
-func (b *restoring) takeHeader(header *api.BackupHeader) error {
-	if header == nil {
-		return errNoBackup
-	}
-	b.header = header
-	if b.header.Format != api.BackupFormat {
-		return api.Refusal(api.BadRequest, "the backup has format %d, and this origin reads format %d; upgrade it",
-			b.header.Format, api.BackupFormat)
-	}
-	b.scope = b.caller.Scope
-	if b.header.Domains != nil {
-		b.scope = b.header.Domains
-	}
-	for _, domain := range b.scope {
-		if !store.ValidText(domain) {
-			return api.Refusal(api.BadRequest, "the backup is damaged: its domains are not text")
-		}
-		if err := b.caller.allow(domain); err != nil {
-			return err
-		}
-	}
-	return nil
+// restorer stores a backup that has been read.
+type restorer struct {
+	*restoring
+	tx    store.Tx
+	job   *write
+	specs bool
+	// erased is by domain and hash, since a token may restore any hash within its own domains.
+	erased       map[[2]string]time.Time
+	newlyBlocked idSet
 }
 
-func (b *restoring) damaged(how string) error {
-	return api.Refusal(api.BadRequest, "the backup is damaged at line %d: %s", b.read.Links+b.read.Marks+2, how)
+func (r *restorer) restoreErasures(ctx context.Context) error {
+	if err := r.tx.AddErasures(ctx, r.erasures); err != nil {
+		return err
+	}
+	all, err := r.tx.Erasures(ctx, nil)
+	r.erased = make(map[[2]string]time.Time, len(all))
+	for _, erasure := range all {
+		r.erased[[2]string{erasure.Domain, erasure.Hash}] = erasure.Time
+	}
+	return err
 }
 
-func (b *restoring) readLines(lines iter.Seq2[api.BackupLine, error], into *operations) error {
-	for line, err := range lines {
-		switch {
-		case b.ended:
-			err = b.damaged("something follows its end")
-		case err != nil:
-			err = b.unreadable(err)
-		case b.header == nil:
-			err = b.takeHeader(line.Backup)
-		case line.End != nil && *line.End != b.read:
-			err = b.damaged("it does not have as many links and marks as its last line says")
-		case line.End != nil:
-			b.ended = true
-		case line.Mark != nil:
-			err = b.takeMark(line)
-		default:
-			err = b.takeLink(line, into)
+func (r *restorer) erasedSince(id store.ID, written time.Time) bool {
+	return len(r.erased) > 0 && r.erased[[2]string{id.Domain, id.Hash()}].After(written)
+}
+
+func (r *restorer) restoreStates(ctx context.Context) error {
+	for states := range r.states.Drain() {
+		states = slices.DeleteFunc(states, func(s store.State) bool { return r.erasedSince(s.ID, r.header.Time) })
+		ids := make([]store.ID, len(states))
+		for i, state := range states {
+			ids[i] = state.ID
 		}
+		existing, err := r.tx.States(ctx, ids)
 		if err != nil {
 			return err
 		}
-	}
-	if !b.ended {
-		return b.unreadable(io.ErrUnexpectedEOF)
+		for _, state := range states {
+			if state.Blocked && !existing[state.ID].Blocked {
+				r.newlyBlocked.add(state.ID)
+			}
+		}
+		if err := r.tx.RaiseStates(ctx, states); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (b *restoring) unreadable(err error) error {
-	refused, isRefusal := errors.AsType[*api.Error](err)
-	switch {
-	case b.header == nil:
-		return errNoBackup
-	case isRefusal:
-		return refused
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return b.damaged("it was cut short")
+func (r *restorer) restoreLinks(ctx context.Context, wanted *operations) error {
+	leftOut := 0
+	for batch := range wanted.Drain() {
+		existing, err := r.tx.Links(ctx, idsOf(batch), r.specs)
+		if err != nil {
+			return err
+		}
+		for _, op := range batch {
+			if r.erasedSince(op.ID, op.Draft.CreatedAt) {
+				leftOut++
+				continue
+			}
+			op.Draft.Noted = r.newlyBlocked.has(op.ID)
+			r.job.replace(existing[op.ID], op.Draft)
+		}
 	}
-	return b.damaged("the line is not JSON as export --backup writes it")
-}
-
-func (b *restoring) takeMark(line api.BackupLine) error {
-	id, err := b.idOf(line)
-	if err != nil {
-		return err
+	if leftOut > 0 {
+		r.job.warnings.add(api.Problem{Message: "left out " + english.Plural(leftOut, "erased link", "")})
 	}
-	if line.Link != nil || b.marked.has(id) || line.Mark.Owner == "" || notName(line.Mark.Owner) ||
-		notName(line.Mark.Author) {
-		return b.damaged("a mark is given once, on a line of its own, with an owner and an author")
+	for link, err := range store.EachLink(ctx, r.tx, store.Filter{Scope: r.scope, Specs: r.specs}) {
+		if err != nil {
+			return err
+		}
+		if !wanted.ids.has(link.ID) {
+			r.job.replace(&link, nil)
+		}
 	}
-	b.marked.add(id)
-	b.marks.Add(store.Mark{ID: id, Mark: *line.Mark}, 0)
-	b.read.Marks++
+	wanted.ids = nil // frees it
 	return nil
-}
-
-func (b *restoring) takeLink(line api.BackupLine, into *operations) error {
-	if line.Link == nil || line.Owner == "" || notName(line.Owner) || notName(line.EditedBy) {
-		return b.damaged("a link has a slug, an owner and a link")
-	}
-	id, err := b.idOf(line)
-	if err != nil {
-		return err
-	}
-	into.add(operation{ID: id}, &api.Version{Owner: line.Owner, EditedBy: line.EditedBy, Link: line.Link})
-	if !b.header.Marks && line.Owner != api.Owner && line.EditedBy != "" {
-		b.marks.Add(store.Mark{ID: id, Mark: api.Mark{Owner: line.Owner, Author: line.EditedBy, Time: b.header.Time}}, 0)
-	}
-	b.read.Links++
-	return nil
-}
-
-func (b *restoring) idOf(line api.BackupLine) (store.ID, error) {
-	written := api.ID{Domain: line.Domain, Slug: line.Slug}
-	id, err := b.caller.parseID(written, written.IsPattern())
-	if err == nil && !b.scope.Has(id.Domain) {
-		err = b.damaged("the link is outside the domains that its first line names")
-	}
-	return id, err
 }

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -8,6 +9,13 @@ import (
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 )
+
+// irreversible says why some kinds of revision are not reverted.
+var irreversible = map[api.Kind]string{
+	api.KindBlock:   "only unblock lifts a block",
+	api.KindUnblock: "block the link again instead",
+	api.KindErase:   "nothing is left of the link that it erased",
+}
 
 // RolledBack is the answer to a revert or a restore. Its changes may be too many to hold as a list.
 type RolledBack struct {
@@ -20,10 +28,10 @@ func (s *Service) rollBack(
 	ctx context.Context,
 	job *write,
 	specs bool,
-	decide func(store.Tx) error,
+	decide steps,
 ) (*RolledBack, error) {
-	err := s.commit(ctx, job, func(tx store.Tx) error {
-		if err := decide(tx); err != nil {
+	err := s.commit(ctx, job, func(ctx context.Context, tx store.Tx) error {
+		if err := decide(ctx, tx); err != nil {
 			return err
 		}
 		return s.change(ctx, tx, job)
@@ -67,7 +75,7 @@ func (s *Service) Revert(
 		return nil, err
 	}
 	changedSince := fmt.Sprintf("it has changed since revision %d; use force to undo that change too", revision)
-	return s.rollBack(ctx, job, settings.Specs, func(tx store.Tx) error {
+	return s.rollBack(ctx, job, settings.Specs, func(ctx context.Context, tx store.Tx) error {
 		var conflicts problems
 		for batch := range wanted.Drain() {
 			existing, err := tx.Links(ctx, idsOf(batch), settings.Specs)
@@ -81,7 +89,7 @@ func (s *Service) Revert(
 				job.replace(existing[op.ID], op.Draft)
 			}
 		}
-		return conflicts.refuse(api.Conflict)
+		return cmp.Or(job.forbidden, conflicts.refuse(api.Conflict))
 	})
 }
 
@@ -102,6 +110,9 @@ func readUndone(ctx context.Context, view store.Reader, job *write, into *operat
 	}
 	if _, whole := found[0].Within(job.scope); !whole {
 		return api.Refusal(api.Forbidden, "revision %d is not within the domains that the token is limited to", number)
+	}
+	if reason := irreversible[found[0].Kind]; reason != "" {
+		return api.Refusal(api.Conflict, "revision %d cannot be reverted: %s", number, reason)
 	}
 	for change, err := range store.EachChange(ctx, view, number) {
 		if err != nil {

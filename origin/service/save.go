@@ -1,8 +1,15 @@
 package service
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"strconv"
+	"time"
 
+	"github.com/turnout-edge/turnout/internal/base/timetext"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/rules"
@@ -15,30 +22,30 @@ func (e Edit) current(ctx context.Context, tx store.Tx, id store.ID) (*store.Lin
 	if err != nil {
 		return nil, err
 	}
+	return link, e.expects(link)
+}
+
+func (e Edit) expects(link *store.Link) error {
 	if e.IfMatch != nil && !e.IfMatch.Has(digestOf(link)) {
-		return nil, api.Refusal(api.PreconditionFailed, "the link is not as If-Match expects; read it again")
+		return api.Refusal(api.PreconditionFailed, "the link is not as If-Match expects; read it again")
 	}
 	if e.IfNoneMatch.Has(digestOf(link)) {
-		return nil, api.Refusal(api.PreconditionFailed, "the link %s already exists", api.ID(id))
+		return api.Refusal(api.PreconditionFailed, "the link %s already exists", api.ID(link.ID))
 	}
-	return link, nil
+	return nil
 }
 
 // content is given the stored link, or nil, and returns the new body.
 type content func(before *store.Link) ([]byte, error)
 
-// save creates or replaces one link. once is nil unless the request may be a repeat.
-func (s *Service) save(
-	ctx context.Context, caller Caller, id store.ID, edit Edit, once *attempt, body content,
-) (saved *Saved, err error) {
+// save creates or replaces one link.
+func (s *Service) save(ctx context.Context, caller Caller, id store.ID, edit Edit, body content) (*Saved, error) {
 	job, err := s.newWrite(ctx, caller, api.KindEdit, edit.Write)
 	if err != nil {
 		return nil, err
 	}
-	err = s.commit(ctx, job, func(tx store.Tx) error {
-		if saved, err = once.recall(ctx, tx); saved != nil || err != nil {
-			return err
-		}
+	saved := &Saved{}
+	err = s.commit(ctx, job, func(ctx context.Context, tx store.Tx) error {
 		before, err := edit.current(ctx, tx, id)
 		if err != nil {
 			return err
@@ -47,51 +54,109 @@ func (s *Service) save(
 		if err != nil {
 			return err
 		}
-		if saved, err = s.replaceLink(ctx, tx, job, id, before, spec); err != nil {
-			return err
+		links, err := s.saveAll(ctx, tx, job, []saving{{id: id, before: before, spec: spec}})
+		if err == nil {
+			saved.Link = links[0]
+			saved.Created = before == nil
 		}
-		return once.remember(ctx, tx, saved)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return saved, nil
+	return saved.complete(job), nil
 }
 
-// replaceLink stores a spec in the place of before, which may be nil.
-func (s *Service) replaceLink(
-	ctx context.Context, tx store.Tx, job *write, id store.ID, before *store.Link, spec []byte,
-) (*Saved, error) {
-	d, problems := s.compile(id, spec, false, job.unsupported)
-	if problems != nil {
-		return nil, refuseProblems(api.Invalid, problems...)
+// complete fills in the rest, once Link is set and the job is done.
+func (s *Saved) complete(job *write) *Saved {
+	s.Digest = origin.Digest(s.Link.Spec)
+	s.Revision = job.revision
+	s.Link.Effect = job.effect
+	if s.Link.Warnings == nil {
+		s.Link.Warnings = job.warnings.listed
 	}
-	d.Owner = api.Owner
-	d.EditedBy = job.note.Author
-	if before != nil {
-		d.Owner = before.Owner
+	return s
+}
+
+// saving is a spec that a caller has sent, and the link that it replaces, which may be nil.
+type saving struct {
+	id     store.ID
+	before *store.Link
+	spec   []byte
+}
+
+// saveAll stores some links, and returns them as the reply has them, in order.
+func (s *Service) saveAll(ctx context.Context, tx store.Tx, job *write, all []saving) ([]api.Link, error) {
+	drafts, err := s.draftsOf(job, all)
+	if err != nil {
+		return nil, err
 	}
-	job.replace(before, d)
+	if err := warnOfNewDomains(ctx, tx, job, drafts); err != nil {
+		return nil, err
+	}
+	results := make([]store.Link, len(all))
+	for i, d := range drafts {
+		job.replace(all[i].before, d)
+	}
 	if err := s.change(ctx, tx, job); err != nil {
 		return nil, err
 	}
-	result := before
-	if job.edits.Len() > 0 {
-		result = &d.Link
+	around := newFinder(ctx, tx, s.Compiler, job.scope)
+	around.know(drafts)
+	for i, d := range drafts {
+		results[i] = d.Link
+		results[i].Revision = tx.Head().Revision
+		if all[i].before == nil {
+			job.warnings.add(hiddenBy(around, d.Link)...)
+		} else if store.Same(all[i].before.Version(), d.Version()) {
+			results[i] = *all[i].before
+		}
 	}
-	links := newFinder(ctx, tx, s.Compiler, job.scope)
-	if before == nil {
-		job.warnings.add(hiddenBy(links, d.Link)...)
-	}
-	warnings, err := s.check(links, d.Link)
+	warnings, err := s.check(around, results)
 	if err != nil {
 		return nil, err
 	}
 	job.warnings.add(warnings...)
-	link := apiLink(result)
-	link.Warnings = job.warnings.listed
-	if id.Domain != "" && id.Slug != rules.NotFoundSlug && !api.ID(id).IsPattern() {
-		link.URL = "https://" + id.Domain + rules.EscapeSlug(id.Slug)
+	links, err := describeLinks(ctx, tx, results)
+	for i := range links {
+		if id := links[i].ID; id.Domain != "" && id.Slug != rules.NotFoundSlug && !id.IsPattern() {
+			links[i].URL = "https://" + id.Domain + rules.EscapeSlug(id.Slug)
+		}
 	}
-	return &Saved{Link: link, Digest: result.Digest, Created: before == nil, Revision: tx.Head().Revision}, nil
+	return links, err
+}
+
+func (s *Service) draftsOf(job *write, all []saving) ([]*draft, error) {
+	drafts := make([]*draft, len(all))
+	var faults problems
+	for i, link := range all {
+		d, found := s.compile(link.id, withInstants(link.spec, job.began), false, job.unsupported)
+		if faults.add(found...); d == nil {
+			continue
+		}
+		d.Owner = cmp.Or(job.owner, api.Owner)
+		d.EditedBy = job.note.Author
+		if link.before != nil {
+			d.Owner = link.before.Owner
+		}
+		drafts[i] = d
+	}
+	return drafts, faults.refuse(api.Invalid)
+}
+
+// withInstants returns a spec whose starts and expires, if they are ages such as 7d, are the instants that they mean.
+func withInstants(spec []byte, from time.Time) []byte {
+	var fields map[string]json.RawMessage
+	for _, key := range []string{"starts", "expires"} {
+		var text string
+		if !bytes.Contains(spec, []byte(key)) || json.Unmarshal(spec, &fields) != nil ||
+			json.Unmarshal(fields[key], &text) != nil {
+			continue
+		}
+		if age, ok := timetext.ParseAge(text); ok && age > 0 {
+			fields[key] = strconv.AppendQuote(nil, from.Add(age).Format(time.RFC3339))
+			spec, _ = json.Marshal(fields) // it cannot fail: the fields were just parsed
+		}
+	}
+	return spec
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
 
+	"github.com/turnout-edge/turnout/clicks/clickstore"
 	"github.com/turnout-edge/turnout/origin/rediscache"
 	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
@@ -28,6 +29,8 @@ const (
 	concurrentBackups = 2
 	// concurrentLoads leaves time and connections for writes, however many POPs start at once.
 	concurrentLoads = 2
+	// concurrentCounts bounds the memory that stats take.
+	concurrentCounts = 4
 )
 
 // DefaultHistory is how long replaced versions are kept, unless Options say otherwise.
@@ -42,6 +45,11 @@ type Options struct {
 	L2TTL   time.Duration
 	// History is how long revisions, and the versions that they replaced, are kept.
 	History time.Duration
+	// Clicks is nil without a click store. ClickRetention is how long it keeps clicks, or 0 for ever.
+	Clicks         clickstore.Store
+	ClickRetention time.Duration
+	// SlugLength is that of the slugs which the origin makes up, or 0 for DefaultSlugLength.
+	SlugLength int
 	// Token may read and write, ReadToken may only read, and POPToken is for POPs. Any may be "".
 	Token, ReadToken, POPToken string
 	// Tokens, unless nil, has more tokens.
@@ -53,13 +61,13 @@ type Options struct {
 // Service is an origin. Close it after use.
 type Service struct {
 	Options
-	purges         *rate.Limiter
-	redisFailures  prometheus.Counter
-	failureLog     rate.Sometimes
-	backups, loads chan struct{}
-	turn           turn
-	regions        []*region
-	local          *Local // nil unless a POP is in this process
+	purges                      *rate.Limiter
+	redisFailures               prometheus.Counter
+	failureLog, clickFailureLog rate.Sometimes
+	backups, loads, counts      chan struct{}
+	turn                        turn
+	regions                     []*region
+	local                       *Local // nil unless a POP is in this process
 
 	// life is the context of background work, which outlasts the request that began it.
 	life            context.Context
@@ -70,21 +78,27 @@ type Service struct {
 // New returns a Service.
 func New(options Options) *Service {
 	s := &Service{
-		Options:    options,
-		purges:     rate.NewLimiter(purgesPerSecond, purgeBurst),
-		failureLog: rate.Sometimes{Interval: 10 * time.Second},
-		backups:    make(chan struct{}, concurrentBackups),
-		loads:      make(chan struct{}, concurrentLoads),
+		Options:         options,
+		purges:          rate.NewLimiter(purgesPerSecond, purgeBurst),
+		failureLog:      rate.Sometimes{Interval: 10 * time.Second},
+		clickFailureLog: rate.Sometimes{Interval: 10 * time.Second},
+		counts:          make(chan struct{}, concurrentCounts),
+		backups:         make(chan struct{}, concurrentBackups),
+		loads:           make(chan struct{}, concurrentLoads),
 	}
 	s.redisFailures = promauto.With(s.Metrics).NewCounter(prometheus.CounterOpts{
 		Name: "turnout_origin_redis_failures_total", Help: "Writes that did not reach a region's Redis.",
 	})
 	s.turn.taken = make(chan struct{}, 1)
 	s.History = cmp.Or(s.History, DefaultHistory)
+	s.SlugLength = cmp.Or(s.SlugLength, DefaultSlugLength)
 	s.life, s.end = context.WithCancel(context.Background())
 	chores, stop := context.WithCancel(s.life)
 	s.stopChores = stop
 	s.background.Go(func() { s.prune(chores) })
+	if s.Clicks != nil {
+		s.background.Go(func() { s.tidyClicks(chores) })
+	}
 	for _, redis := range s.Regions {
 		r := &region{Store: redis, wake: make(chan struct{}, 1)}
 		s.regions = append(s.regions, r)

@@ -14,6 +14,7 @@ import (
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/sqlite"
+	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
 	"github.com/turnout-edge/turnout/rules/stdvars"
 )
@@ -46,15 +47,20 @@ func noLines[T any](func(T, error) bool) {}
 
 func writes(ctx context.Context, s *Service, caller Caller) map[string]error {
 	return map[string]error{
-		"Create":  errorOf(s.Create(ctx, caller, "a.test", link, Edit{})),
-		"Put":     errorOf(s.Put(ctx, caller, someRef, link, Edit{})),
-		"Patch":   errorOf(s.Patch(ctx, caller, someRef, link, Edit{})),
-		"Delete":  errorOf(s.Delete(ctx, caller, someRef, Edit{})),
-		"Warm":    errorOf(s.Warm(ctx, caller, someRef, Edit{})),
-		"Purge":   errorOf(s.Purge(ctx, caller, someRef, Edit{})),
-		"Apply":   errorOf(s.Apply(ctx, caller, api.Batch{Owner: "files"}, noLines)),
-		"Revert":  errorOf(s.Revert(ctx, caller, 1, api.Rollback{})),
-		"Restore": errorOf(s.Restore(ctx, caller, noLines, api.Rollback{})),
+		"Create":      errorOf(s.Create(ctx, caller, "a.test", link, Edit{})),
+		"Put":         errorOf(s.Put(ctx, caller, someRef, link, Edit{})),
+		"Patch":       errorOf(s.Patch(ctx, caller, someRef, link, Edit{})),
+		"Delete":      errorOf(s.Delete(ctx, caller, someRef, Edit{})),
+		"Warm":        errorOf(s.Warm(ctx, caller, someRef, Edit{})),
+		"Purge":       errorOf(s.Purge(ctx, caller, someRef, Edit{})),
+		"Block":       errorOf(s.Block(ctx, caller, someRef, Edit{})),
+		"Unblock":     errorOf(s.Unblock(ctx, caller, someRef, Edit{})),
+		"Erase":       errorOf(s.Erase(ctx, caller, someRef, Edit{})),
+		"Visit":       errorOf(s.Visit(ctx, caller, store.ID(someRef.ID), true)),
+		"StoreClicks": errorOf(s.StoreClicks(ctx, caller, nil)),
+		"Apply":       errorOf(s.Apply(ctx, caller, api.Batch{Owner: "files"}, noLines)),
+		"Revert":      errorOf(s.Revert(ctx, caller, 1, api.Rollback{})),
+		"Restore":     errorOf(s.Restore(ctx, caller, noLines, api.Rollback{})),
 	}
 }
 
@@ -64,8 +70,8 @@ func reads(ctx context.Context, s *Service, caller Caller) map[string]error {
 	return map[string]error{
 		"Get":         getErr,
 		"Plan":        planErr,
-		"List":        errorOf(s.List(ctx, caller, nil, Page{})),
-		"Revisions":   errorOf(s.Revisions(ctx, caller, nil, Page{})),
+		"List":        errorOf(s.List(ctx, caller, Search{}, Page{})),
+		"Revisions":   errorOf(s.Revisions(ctx, caller, nil, "", Page{})),
 		"Status":      errorOf(s.Status(ctx, caller, nil, time.Time{})),
 		"CacheStatus": errorOf(s.CacheStatus(ctx, caller, someRef)),
 		"Backup":      s.Backup(ctx, caller, nil, io.Discard),

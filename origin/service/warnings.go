@@ -3,6 +3,7 @@ package service
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
@@ -19,14 +20,14 @@ import (
 // maxFollowed bounds the destinations that are looked up in search of a loop.
 const maxFollowed = 30
 
-// check returns the warnings that a link adds to those of the links around it.
-func (s *Service) check(links *finder, written store.Link) ([]api.Problem, error) {
+// check returns the warnings that some links add to those of the links around them.
+func (s *Service) check(links *finder, written []store.Link) ([]api.Problem, error) {
 	others := neighbours(links, written)
 	if links.err != nil {
 		return nil, links.err
 	}
 	old := s.warningsOf(others)
-	added := slices.DeleteFunc(s.warningsOf(append(others, written)),
+	added := slices.DeleteFunc(s.warningsOf(append(others, written...)),
 		func(warning api.Problem) bool { return slices.Contains(old, warning) })
 	return added, nil
 }
@@ -46,11 +47,13 @@ func hiddenBy(links *finder, written store.Link) (warnings []api.Problem) {
 	return warnings
 }
 
-// neighbours returns the links whose slugs differ from the written one's only in what a
-// match forgives, and those that its destinations lead to.
-func neighbours(links *finder, written store.Link) []store.Link {
-	for _, name := range written.Names() {
-		_, _ = links.Find(name.Key.Domain, name.Key.Slug) // a link that does not compile is left out
+// neighbours returns the links whose slugs differ from the written ones' only in what a
+// match forgives, and those that their destinations lead to. The finder knows the written ones.
+func neighbours(links *finder, written []store.Link) []store.Link {
+	for _, link := range written {
+		for _, name := range link.Names() {
+			_, _ = links.Find(name.Key.Domain, name.Key.Slug) // a link that does not compile is left out
+		}
 	}
 	evaluator := links.compiler.NewEvaluator()
 	followed := 0
@@ -70,13 +73,33 @@ func neighbours(links *finder, written store.Link) []store.Link {
 			}
 		}
 	}
-	follow(written)
+	for _, link := range written {
+		follow(link)
+	}
 	for i := 0; i < len(links.found); i++ { //nolint:intrange // follow adds to the list
-		if links.found[i].ID != written.ID {
-			follow(links.found[i])
+		follow(links.found[i])
+	}
+	return links.found
+}
+
+// warnOfNewDomains warns of the first link on a domain, whose name may be mistyped. A token's own domains are not.
+func warnOfNewDomains(ctx context.Context, view store.Reader, job *write, drafts []*draft) error {
+	seen := map[string]bool{"": true}
+	for _, d := range drafts {
+		if seen[d.Domain] || job.scope != nil {
+			continue
+		}
+		seen[d.Domain] = true
+		has, err := view.HasDomain(ctx, d.Domain)
+		if err != nil {
+			return err
+		}
+		if !has {
+			job.warnings.add(api.Problem{Link: api.ID(d.ID), Field: "domain", Message: fmt.Sprintf(
+				"this is the first link on %s; check how the domain is spelled", d.Domain)})
 		}
 	}
-	return slices.DeleteFunc(links.found, func(link store.Link) bool { return link.ID == written.ID })
+	return nil
 }
 
 // warningsOf checks links as the file that export would make of them.

@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/turnout-edge/turnout/internal/base/massdelete"
@@ -19,6 +21,7 @@ type write struct {
 	api.Write
 	note        store.Note
 	scope       store.Scope
+	owner       string
 	began       time.Time
 	unsupported []unsupported
 
@@ -34,6 +37,10 @@ type write struct {
 	// revision is the newest, which is an old one if nothing was stored.
 	revision int64
 	warnings problems
+	// forbidden is set once it has asked for a link that is not its owner's.
+	forbidden error
+	// effect is only for a dry run.
+	effect json.RawMessage
 }
 
 func (s *Service) newWrite(ctx context.Context, caller Caller, kind api.Kind, settings api.Write) (*write, error) {
@@ -51,6 +58,7 @@ func (s *Service) newWrite(ctx context.Context, caller Caller, kind api.Kind, se
 		Write:          settings,
 		note:           store.Note{Author: caller.Name, Message: settings.Message, Kind: kind},
 		scope:          caller.Scope,
+		owner:          caller.Owner,
 		began:          now(),
 		unsupported:    unsupportedBy(processes, s.Compiler),
 		deletes:        map[string]int{},
@@ -62,11 +70,18 @@ func (s *Service) newWrite(ctx context.Context, caller Caller, kind api.Kind, se
 
 // replace adds the edit from a stored link to a draft, unless they are the same. Either may be nil.
 func (w *write) replace(before *store.Link, after *draft) {
-	if after != nil {
-		after.UpdatedAt = w.began
-	}
+	w.guard(before)
+	w.guard(after.link())
 	edit := store.Edit{Before: before, After: after.link()}
-	if !edit.Alters() {
+	if after != nil {
+		edit.Noted = after.Noted
+		after.UpdatedAt = w.began
+		if before != nil {
+			after.CreatedAt = cmp.Or(after.CreatedAt, before.CreatedAt)
+		}
+		after.CreatedAt = cmp.Or(after.CreatedAt, w.began)
+	}
+	if !edit.Alters() && !edit.Noted {
 		return
 	}
 	w.add(edit)
@@ -77,6 +92,15 @@ func (w *write) replace(before *store.Link, after *draft) {
 	w.lists.add(after)
 	for _, i := range after.Unsupported {
 		w.unsupported[i].addUser(after.ID)
+	}
+}
+
+// guard has the write refused if its token has an owner, and a link has another. The link may be nil.
+func (w *write) guard(link *store.Link) {
+	if w.forbidden == nil && w.owner != "" && link != nil && link.Owner != w.owner {
+		w.forbidden = refuseProblems(api.Forbidden, api.Problem{
+			Link: api.ID(link.ID), Field: "owner", Message: "the token may change only the links of the owner " + w.owner,
+		})
 	}
 }
 
@@ -95,7 +119,13 @@ func (w *write) add(edit store.Edit) {
 }
 
 func (w *write) written() api.Written {
-	return api.Written{Revision: w.revision, Time: w.began, Counts: w.counts, Warnings: w.warnings.listed}
+	return api.Written{
+		Revision: w.revision,
+		Time:     w.began,
+		Counts:   w.counts,
+		Warnings: w.warnings.listed,
+		Effect:   w.effect,
+	}
 }
 
 // checkDeletes refuses more deletions than were asked for.

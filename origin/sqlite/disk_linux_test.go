@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/origin/store"
 )
@@ -17,7 +18,14 @@ func TestAStartOnAFullDiskSaysSo(t *testing.T) {
 	openStore(t, path).Close()
 	_ = os.WriteFile(filepath.Join(folder, "filler"), make([]byte, 4<<20), 0o600) // it stops when the disk is full
 	for _, name := range []string{path, path + "-new"} {
-		if _, err := Open(t.Context(), Scheme+name, slog.New(slog.DiscardHandler)); !errors.Is(err, store.ErrDisk) {
+		if _, err := Open(
+			t.Context(),
+			sqlitefile.Scheme+name,
+			slog.New(slog.DiscardHandler),
+		); !errors.Is(
+			err,
+			store.ErrDisk,
+		) {
 			t.Errorf("%s: got %v, want %v", name, err, store.ErrDisk)
 		}
 	}

@@ -40,6 +40,7 @@ func (t *transaction) keepHistory(ctx context.Context, delta store.Delta) error 
 func (t *transaction) Revisions(ctx context.Context, f store.RevisionFilter) ([]store.Revision, error) {
 	var where filter
 	where.add(f.Numbers != nil, "revision IN (SELECT value FROM json_each(?))", jsonList(f.Numbers))
+	where.add(f.Author != "", "author = ?", f.Author)
 	where.add(f.Above != 0, "revision > ?", f.Above)
 	where.add(f.Below != 0, "revision < ?", f.Below)
 	where.add(f.Scope != nil, "EXISTS (SELECT 1 FROM json_each(counts) WHERE key IN (SELECT value FROM json_each(?)))",
@@ -96,5 +97,22 @@ func (t *transaction) Answer(ctx context.Context, key string) ([]byte, error) {
 }
 
 func (t *transaction) Remember(ctx context.Context, key string, answer []byte) error {
-	return t.exec(ctx, "INSERT INTO turnout_answers VALUES (?, ?, ?)", key, ago(0), answer)
+	return t.exec(
+		ctx,
+		"INSERT INTO turnout_answers VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET answer = ?3",
+		key,
+		ago(0),
+		answer,
+	)
+}
+
+func (t *transaction) AnswersWith(ctx context.Context, text []byte) (map[string][]byte, error) {
+	answers := map[string][]byte{}
+	_, err := collect(ctx, t, func(r row) (key string, err error) {
+		var answer []byte
+		err = r.Scan(&key, &answer)
+		answers[key] = answer
+		return key, err
+	}, "SELECT key, answer FROM turnout_answers WHERE instr(answer, ?)", text)
+	return answers, err
 }

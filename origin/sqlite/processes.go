@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/store"
 )
@@ -11,7 +12,7 @@ import (
 // openProcesses opens the list of serve processes. The next poll repeats each report, so
 // none waits for the disk. The log is kept short, so that reports go on when the disk is full.
 func (s *Store) openProcesses(ctx context.Context, path string) (err error) {
-	if _, _, err := ensureFile(path); err != nil {
+	if _, _, err := sqlitefile.Ensure(path); err != nil {
 		return err
 	}
 	s.processes, err = s.pool(path, 1, "_journal_mode=WAL&_synchronous=NORMAL&_pragma=wal_autocheckpoint(32)")

@@ -28,7 +28,10 @@ func (s *Store) Prune(ctx context.Context, history time.Duration) error {
 			return err
 		})
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.scrub(ctx, true)
 }
 
 func (t *transaction) forgetDeletions(ctx context.Context, before int64) error {

@@ -11,9 +11,12 @@ import (
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
+// isBlocked is about the link l.
+const isBlocked = "EXISTS (SELECT 1 FROM turnout_states s WHERE s.domain = l.domain AND s.slug = l.slug AND blocked)"
+
 // lookupQuery reads the links of a key and the head, so both are from one snapshot.
 const lookupQuery = `
-	SELECT h.epoch, h.revision, l.slug, l.spec
+	SELECT h.epoch, h.revision, l.slug, l.spec, ` + isBlocked + `
 	FROM turnout_head h LEFT JOIN turnout_links l
 	  ON l.domain = ?1 AND l.slug IN (SELECT slug FROM turnout_names WHERE domain = ?1 AND key = ?2)
 	WHERE h.one = 1 ORDER BY l.slug`
@@ -34,11 +37,12 @@ func (s *Store) GetLink(ctx context.Context, key origin.Key) (snapshot origin.Sn
 	for rows.Next() {
 		var slug *string
 		var spec []byte
-		if err := rows.Scan(&snapshot.Epoch, &snapshot.AsOf, &slug, &spec); err != nil {
+		var blocked bool
+		if err := rows.Scan(&snapshot.Epoch, &snapshot.AsOf, &slug, &spec, &blocked); err != nil {
 			return snapshot, err
 		}
 		if slug != nil {
-			snapshot.Links = append(snapshot.Links, origin.Stored{Slug: *slug, Spec: spec})
+			snapshot.Links = append(snapshot.Links, origin.Stored{Slug: *slug, Spec: spec, Blocked: blocked})
 		}
 	}
 	return snapshot, rows.Err()
@@ -57,7 +61,7 @@ func (s *Store) LastChange(ctx context.Context, key origin.Key) (int64, error) {
 }
 
 func selectLinks(specs bool) string {
-	const others = "SELECT domain, slug, digest, aliases, prewarm, owner, revision, updated_at, edited_by, tests, "
+	const others = "SELECT domain, slug, digest, aliases, prewarm, owner, revision, updated_at, created_at, edited_by, tests, "
 	if specs {
 		return others + "spec FROM turnout_links"
 	}
@@ -66,13 +70,14 @@ func selectLinks(specs bool) string {
 
 func scanLink(r row) (l store.Link, err error) {
 	var aliases []byte
-	var updated int64
-	err = r.Scan(&l.Domain, &l.Slug, &l.Digest, &aliases, &l.Prewarm, &l.Owner, &l.Revision, &updated, &l.EditedBy,
-		&l.Tests, &l.Spec)
+	var updated, created int64
+	err = r.Scan(&l.Domain, &l.Slug, &l.Digest, &aliases, &l.Prewarm, &l.Owner, &l.Revision, &updated, &created,
+		&l.EditedBy, &l.Tests, &l.Spec)
 	if err != nil {
 		return l, err
 	}
 	l.UpdatedAt = time.UnixMicro(updated)
+	l.CreatedAt = time.UnixMicro(created)
 	err = json.Unmarshal(aliases, &l.Aliases)
 	return l, err
 }
@@ -143,24 +148,31 @@ func (t *transaction) Count(ctx context.Context, owner string, scope store.Scope
 	return first[int](ctx, t, query+" AND domain IN (SELECT value FROM json_each(?))", owner, jsonList(scope))
 }
 
-func scanStored(r row) (link origin.Stored, err error) {
-	err = r.Scan(&link.Slug, &link.Spec)
-	return link, err
-}
-
 func (t *transaction) Snapshots(ctx context.Context, keys []origin.Key) (map[origin.Key]origin.Snapshot, error) {
 	snapshots := make(map[origin.Key]origin.Snapshot, len(keys))
+	var distinct [][2]string
 	for _, key := range keys {
-		links, err := collect(ctx, t, scanStored, `
-			SELECT slug, spec FROM turnout_links
-			WHERE domain = ?1 AND slug IN (SELECT slug FROM turnout_names WHERE domain = ?1 AND key = ?2)
-			ORDER BY slug`, key.Domain, key.Slug)
-		if err != nil {
-			return nil, err
+		if _, seen := snapshots[key]; !seen {
+			snapshots[key] = origin.Snapshot{Epoch: t.head.Epoch, AsOf: t.head.Revision}
+			distinct = append(distinct, [2]string{key.Domain, key.Slug})
 		}
-		snapshots[key] = origin.Snapshot{Epoch: t.head.Epoch, AsOf: t.head.Revision, Links: links}
 	}
-	return snapshots, nil
+	add := func(r row) (key origin.Key, err error) {
+		var link origin.Stored
+		err = r.Scan(&key.Domain, &key.Slug, &link.Slug, &link.Spec, &link.Blocked)
+		snapshot := snapshots[key]
+		snapshot.Links = append(snapshot.Links, link)
+		snapshots[key] = snapshot
+		return key, err
+	}
+	// CROSS JOIN fixes the order of the loops.
+	_, err := collect(ctx, t, add, `
+		SELECT l.domain, n.key, l.slug, l.spec, `+isBlocked+`
+		FROM (SELECT DISTINCT n.domain, n.key, n.slug FROM json_each(?) g
+		      CROSS JOIN turnout_names n ON n.domain = g.value ->> 0 AND n.key = g.value ->> 1) n
+		CROSS JOIN turnout_links l ON l.domain = n.domain AND l.slug = n.slug
+		ORDER BY l.slug`, jsonList(distinct))
+	return snapshots, err
 }
 
 func (t *transaction) HasDomain(ctx context.Context, domain string) (bool, error) {

@@ -3,13 +3,14 @@ package sqlite
 import (
 	"context"
 
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/origin"
 )
 
 // openSecrets opens the files that POPs share. They have a database of their own, so that a long
 // write of links holds up no order, and a copy of the links has no key.
 func (s *Store) openSecrets(ctx context.Context, path string) (err error) {
-	if _, _, err := ensureFile(path); err != nil {
+	if _, _, err := sqlitefile.Ensure(path); err != nil {
 		return err
 	}
 	if s.secrets, err = s.pool(path, 1, "_txlock=immediate&_synchronous=FULL&_pragma=secure_delete(1)"); err != nil {

@@ -14,12 +14,14 @@ import (
 	"io/fs"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	driver "modernc.org/sqlite"
 
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/origin/store"
 )
 
@@ -46,13 +48,15 @@ type Store struct {
 	files     openFiles
 	opened    []io.Closer
 	log       *slog.Logger
+	// ready is set from the end of Open until Close.
+	ready atomic.Bool
 }
 
 var _ store.Store = (*Store)(nil)
 
 // Open opens or creates the database that sqlite:PATH names, and brings its tables up to date.
 func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
-	path, err := pathOf(url)
+	path, err := sqlitefile.PathOf(url)
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +73,12 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*Store, error) {
 		}
 		return nil, fmt.Errorf("the database %s: %w", path, err)
 	}
+	s.ready.Store(true)
 	return s, nil
 }
 
 func (s *Store) open(ctx context.Context, given string) error {
-	path, created, err := ensureFile(given)
+	path, created, err := sqlitefile.Ensure(given)
 	if err != nil {
 		return err
 	}
@@ -114,7 +119,7 @@ func (s *Store) openFirst(ctx context.Context, path string) error {
 func (s *Store) connect(ctx context.Context, path string) (err error) {
 	// FULL has each commit wait for the disk; on macOS that also takes fullfsync.
 	s.writer, err = s.pool(path, 1, "_txlock=immediate&_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)"+
-		"&_pragma=cache_size(-16384)&_pragma=journal_size_limit(16777216)")
+		"&_pragma=secure_delete(1)&_pragma=cache_size(-16384)&_pragma=journal_size_limit(16777216)")
 	if err != nil {
 		return err
 	}
@@ -141,7 +146,7 @@ func (s *Store) connect(ctx context.Context, path string) (err error) {
 }
 
 func (s *Store) pool(path string, connections int, settings string) (*sql.DB, error) {
-	connector, err := driver.NewConnector(dataSource(path, settings))
+	connector, err := driver.NewConnector(sqlitefile.DataSource(path, settings))
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +165,8 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithTableName("turnout_migrations"))
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files, goose.WithTableName("turnout_migrations"),
+		goose.WithGoMigrations(goose.NewGoMigration(4, &goose.GoFunc{RunTx: indexStoredLinks}, nil)))
 	if err != nil {
 		return err
 	}
@@ -174,6 +180,9 @@ func migrate(ctx context.Context, db *sql.DB) error {
 // Close closes the files. The last process to do so moves everything into the main file.
 func (s *Store) Close() {
 	var err error
+	if s.ready.Swap(false) && s.Intact() == nil {
+		err = s.scrub(context.Background(), true)
+	}
 	for _, opened := range slices.Backward(s.opened) {
 		err = errors.Join(err, opened.Close())
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/internal/testkit/storetest"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/store"
@@ -30,7 +31,7 @@ func must[T any](value T, err error) T {
 func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "my links #1 %41 é.db") }
 
 func openStore(t *testing.T, path string) *Store {
-	s := must(Open(t.Context(), Scheme+path, slog.New(slog.DiscardHandler)))
+	s := must(Open(t.Context(), sqlitefile.Scheme+path, slog.New(slog.DiscardHandler)))
 	t.Cleanup(s.Close)
 	return s
 }
@@ -127,7 +128,7 @@ func TestWhatIsNotADatabaseIsRefusedAndUnchanged(t *testing.T) {
 		folder + "/missing/a.db":      "missing",
 		links:                         "not a database",
 	} {
-		_, err := Open(t.Context(), Scheme+path, slog.New(slog.DiscardHandler))
+		_, err := Open(t.Context(), sqlitefile.Scheme+path, slog.New(slog.DiscardHandler))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("sqlite:%s gave %v, want %q", path, err, want)
 		}
@@ -142,7 +143,7 @@ func TestAReleasedDatabaseOpensWithItsMarks(t *testing.T) {
 	if err := os.WriteFile(path, nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	db := must(sql.Open("sqlite", dataSource(path, "")))
+	db := must(sql.Open("sqlite", sqlitefile.DataSource(path, "")))
 	must(db.Exec(string(must(os.ReadFile("testdata/schema-1.sql")))))
 	db.Close()
 	storetest.CheckReleased(t, openStore(t, path))
@@ -176,11 +177,11 @@ func TestAStartOnALockedFileSaysSo(t *testing.T) {
 	t.Parallel()
 	path := newPath(t)
 	openStore(t, path).Close()
-	locker := must(sql.Open("sqlite", dataSource(path, "_txlock=exclusive")))
+	locker := must(sql.Open("sqlite", sqlitefile.DataSource(path, "_txlock=exclusive")))
 	defer locker.Close()
 	defer must(locker.Begin()).Rollback() //nolint:errcheck // it only held the lock
 	ctx, cancel := context.WithCancelCause(t.Context())
-	_, err := Open(ctx, Scheme+path, slog.New(slog.NewTextHandler(cancelOnWrite(cancel), nil)))
+	_, err := Open(ctx, sqlitefile.Scheme+path, slog.New(slog.NewTextHandler(cancelOnWrite(cancel), nil)))
 	if logged := fmt.Sprint(
 		context.Cause(ctx),
 	); err == nil ||

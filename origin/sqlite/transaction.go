@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -27,6 +28,8 @@ type transaction struct {
 	tx         *sql.Tx
 	head       store.Head
 	statements map[string]*sql.Stmt
+	// unindexed is the id from which on the links are not yet in the index of searches, or 0.
+	unindexed int64
 }
 
 // Read implements store.Store.
@@ -46,7 +49,7 @@ func (s *Store) write(ctx context.Context, job func(*transaction) error) error {
 		if err := job(t); err != nil {
 			return err
 		}
-		return s.Intact()
+		return cmp.Or(t.index(ctx), s.Intact())
 	})
 	if !began && ctx.Err() != nil {
 		return fmt.Errorf("%w: %w", store.ErrBusy, err)
@@ -85,6 +88,22 @@ func transact(ctx context.Context, db *sql.DB, job func(*transaction) error) err
 		return err
 	}
 	return tx.Commit()
+}
+
+func (t *transaction) Try(ctx context.Context, step func() (keep bool, err error)) error {
+	before := *t
+	if err := t.exec(ctx, "SAVEPOINT try"); err != nil {
+		return err
+	}
+	keep, err := step()
+	if err == nil && !keep {
+		*t = before
+		err = t.exec(ctx, "ROLLBACK TO try")
+	}
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, "RELEASE try")
 }
 
 // prepared returns a statement, which is closed with the transaction.

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -69,15 +70,39 @@ func (t *transaction) addNames(ctx context.Context, names []store.Name) error {
 }
 
 func (t *transaction) replaceLinks(ctx context.Context, removed []store.ID, written []*store.Link) error {
-	if err := t.exec(ctx, "DELETE FROM turnout_links"+withGivenIDs, jsonIDs(removed)); err != nil {
-		return err
-	}
-	for _, l := range written {
-		err := t.exec(ctx, "INSERT INTO turnout_links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			l.Domain, l.Slug, l.Digest, jsonList(l.Aliases), l.Prewarm, l.Owner, l.Revision, l.UpdatedAt.UnixMicro(),
-			l.EditedBy, string(l.Spec), l.Tests)
+	if len(removed) > 0 {
+		ids, err := collect(
+			ctx,
+			t,
+			scanValue[int64],
+			"DELETE FROM turnout_links"+withGivenIDs+" RETURNING id",
+			jsonIDs(removed),
+		)
 		if err != nil {
 			return err
+		}
+		if err := t.exec(
+			ctx,
+			"DELETE FROM turnout_search WHERE rowid IN (SELECT value FROM json_each(?))",
+			jsonList(ids),
+		); err != nil {
+			return err
+		}
+	}
+	for i, l := range written {
+		terms := store.TermsOf(l.Slug, l.Spec)
+		err := t.exec(ctx, "INSERT INTO turnout_links VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			l.Domain, l.Slug, l.Digest, jsonList(l.Aliases), l.Prewarm, l.Owner, l.Revision, l.UpdatedAt.UnixMicro(),
+			l.CreatedAt.UnixMicro(), l.EditedBy, l.Tests, terms.Tags, terms.Text, string(l.Spec))
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			id, err := first[int64](ctx, t, "SELECT last_insert_rowid()")
+			if err != nil {
+				return err
+			}
+			t.unindexed = min(cmp.Or(t.unindexed, id), id)
 		}
 	}
 	return nil

@@ -16,6 +16,8 @@ type Edit struct {
 	Before, After *Link
 	// Warm has every POP load the link.
 	Warm bool
+	// Noted counts it as a change, and keeps it in the history, although it alters nothing.
+	Noted bool
 }
 
 // ID returns the link that the edit is of.
@@ -36,7 +38,7 @@ func (e Edit) Count(counts *api.Counts) {
 		counts.Added++
 	case e.After == nil:
 		counts.Deleted++
-	case e.Alters():
+	case e.Alters() || e.Noted:
 		counts.Changed++
 	}
 }
@@ -59,6 +61,9 @@ type EditTables interface {
 // from one link to another whatever their order.
 func Apply(ctx context.Context, tables EditTables, number int64, note Note, batches iter.Seq[[]Edit]) error {
 	revision := Revision{Number: number, Note: note, Counts: map[string]api.Counts{}}
+	for _, domain := range note.Domains {
+		revision.Counts[domain] = api.Counts{}
+	}
 	for edits := range batches {
 		var removed []Name
 		for _, edit := range edits {
@@ -96,7 +101,7 @@ type Delta struct {
 func newDelta(edits []Edit, revision int64) Delta {
 	d := Delta{Revision: revision, Keys: make(map[origin.Key]bool, len(edits))}
 	for _, edit := range edits {
-		if edit.Alters() {
+		if edit.Alters() || edit.Noted {
 			d.History = append(d.History, edit.Change())
 		}
 		if edit.Before != nil {

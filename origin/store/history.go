@@ -12,6 +12,8 @@ type Note struct {
 	Author, Message string
 	Kind            api.Kind
 	Reverts         int64
+	// Domains are touched by the revision even if it edits no link of theirs.
+	Domains []string `db:"-"`
 }
 
 // Revision is one write.
@@ -43,8 +45,9 @@ type RevisionFilter struct {
 	// Above and Below leave out the revisions that they name.
 	Above, Below int64
 	// Scope selects those that touched one of its domains.
-	Scope Scope
-	Limit int
+	Scope  Scope
+	Author string
+	Limit  int
 }
 
 // Change is what one revision did to one link. Only Before can have its spec:

@@ -20,6 +20,7 @@ type Link struct {
 	Owner     string
 	Revision  int64
 	UpdatedAt time.Time
+	CreatedAt time.Time
 	// EditedBy is the token that wrote this content through the API, or "" if an apply did.
 	EditedBy string
 	Tests    Tests

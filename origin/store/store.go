@@ -71,6 +71,10 @@ type Store interface {
 	// otherwise changes nothing and returns job's error. Writes take turns, even
 	// between origins that share a database, and readers do not wait for them.
 	Write(ctx context.Context, job func(Tx) error) error
+	// SpendVisit adds one to a link's visits, unless they have reached the limit. It returns once that is on disk.
+	SpendVisit(ctx context.Context, id ID, limit int64) (spent bool, err error)
+	// FinishErasing removes from the feed what Tx.Forget has marked, and from the files what it can at once.
+	FinishErasing(ctx context.Context) error
 	// Prune forgets deletions past DeletionsKept, processes past ProcessesKept,
 	// answers past AnswersKept, and revisions older than history.
 	Prune(ctx context.Context, history time.Duration) error
@@ -84,12 +88,20 @@ type Reader interface {
 	Links(ctx context.Context, ids []ID, specs bool) (map[ID]*Link, error)
 	// List returns links in the byte order of domain and slug.
 	List(ctx context.Context, filter Filter) ([]Link, error)
+	// Search returns links in the order of List, or the newest first.
+	Search(ctx context.Context, search Search) ([]Link, error)
 	// Count returns how many links an owner has in a scope.
 	Count(ctx context.Context, owner string, scope Scope) (int, error)
 	// Marks returns the marks of those of the links that have one.
 	Marks(ctx context.Context, ids []ID) (map[ID]*api.Mark, error)
 	// ListMarks returns marks in the order of List.
 	ListMarks(ctx context.Context, filter MarkFilter) ([]Mark, error)
+	// States returns the states of those of the links that have one.
+	States(ctx context.Context, ids []ID) (map[ID]api.Standing, error)
+	// ListStates returns states in the order of List. Of the filter, it uses Scope, After and Limit.
+	ListStates(ctx context.Context, filter Filter) ([]State, error)
+	// Erasures returns those that have one of the hashes or, for nil, all. They are in the order of their hashes.
+	Erasures(ctx context.Context, hashes []string) ([]Erasure, error)
 	// Snapshots returns what each of the keys holds, even if that is nothing.
 	Snapshots(ctx context.Context, keys []origin.Key) (map[origin.Key]origin.Snapshot, error)
 	// HasDomain reports whether a domain has links.
@@ -111,10 +123,21 @@ type Tx interface {
 	// SetMarks adds or replaces marks, and ClearMarks removes them. Neither makes a revision.
 	SetMarks(ctx context.Context, marks []Mark) error
 	ClearMarks(ctx context.Context, ids []ID) error
-	// Answer returns what Remember stored under a key, or nil.
+	// RaiseStates adds blocks, and raises counts of visits. It takes no block away, and lowers no count.
+	RaiseStates(ctx context.Context, states []State) error
+	Unblock(ctx context.Context, id ID) error
+	// AddErasures keeps the later of two with one hash.
+	AddErasures(ctx context.Context, erasures []Erasure) error
+	// Forget removes a deleted link's history, mark and state, and the messages of earlier revisions that
+	// changed nothing else. It marks those of the keys that are deleted for FinishErasing.
+	Forget(ctx context.Context, id ID, keys []origin.Key) error
+	// Answer returns what Remember stored under a key, or nil. AnswersWith returns those that hold a text, by key.
 	Answer(ctx context.Context, key string) ([]byte, error)
-	// Remember stores an answer under a key that has none.
+	AnswersWith(ctx context.Context, text []byte) (map[string][]byte, error)
+	// Remember stores an answer under a key. One that replaces another keeps its age.
 	Remember(ctx context.Context, key string, answer []byte) error
+	// Try calls step, and undoes its edits alone unless it is to keep them.
+	Try(ctx context.Context, step func() (keep bool, err error)) error
 }
 
 // Scope is some domains, among which "" stands for the links that have none. A nil Scope is all.

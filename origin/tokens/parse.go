@@ -116,11 +116,15 @@ func faultAt(node *yaml.Node, message string) error {
 
 func resolve(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
+func isName(text string) bool {
+	return text != "" && len(text) <= 100 && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
 func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 	if fields.Kind != yaml.MappingNode {
 		return nil, faultAt(name, form)
 	}
-	if name.Value == "" || len(name.Value) > 100 || strings.ContainsFunc(name.Value, unicode.IsControl) {
+	if !isName(name.Value) {
 		return nil, faultAt(name, "a name is one line of up to 100 bytes")
 	}
 	token = &Token{Name: name.Value}
@@ -138,13 +142,23 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 			}
 		case "access":
 			token.Access = map[string]Access{"read": Read, "write": Write, "pop": POP}[strings.ToLower(value.Value)]
+		case "owner":
+			token.Owner = strings.TrimSpace(value.Value)
+			if value.Tag == "!!null" || !isName(token.Owner) {
+				return nil, faultAt(key, "an owner is one line of up to 100 bytes; leave it out to allow all")
+			}
 		case "domains":
 			if token.Scope, err = parseDomains(value); err != nil {
 				return nil, err
 			}
 		default:
-			return nil, faultAt(key,
-				"the keys are token, access and domains"+suggest.Hint(key.Value, []string{"token", "access", "domains"}))
+			return nil, faultAt(
+				key,
+				"the keys are token, access, domains and owner"+suggest.Hint(
+					key.Value,
+					[]string{"token", "access", "domains", "owner"},
+				),
+			)
 		}
 	}
 	if token.secret == "" || strings.ContainsFunc(token.secret, unicode.IsControl) {
@@ -153,8 +167,8 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 	if token.Access == 0 {
 		return nil, faultAt(name, "it needs access: read, write or pop")
 	}
-	if token.Access == POP && token.Scope != nil {
-		return nil, faultAt(name, "a POP serves every domain, so access: pop takes no domains")
+	if token.Access == POP && (token.Scope != nil || token.Owner != "") {
+		return nil, faultAt(name, "a POP serves every link, so access: pop takes no domains and no owner")
 	}
 	return token, nil
 }

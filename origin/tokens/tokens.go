@@ -2,6 +2,7 @@
 package tokens
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -47,6 +48,8 @@ type Token struct {
 	Name   string
 	Access Access
 	Scope  store.Scope
+	// Owner, unless "", is the owner of the links that it makes, and of all that it may change.
+	Owner string
 
 	secret string
 }
@@ -63,6 +66,10 @@ func (t *Token) within(limit *Token) *Token {
 	}
 	both := *t
 	both.Access = t.Access & limit.Access
+	both.Owner = cmp.Or(limit.Owner, t.Owner)
+	if t.Owner != "" && t.Owner != both.Owner {
+		both.Access &^= writeAPI // no link has both owners
+	}
 	if t.Scope == nil {
 		both.Scope = limit.Scope
 		return &both
@@ -82,7 +89,8 @@ func (wanted set) narrow(old set) (narrowed set, limited []string) {
 		if allowed != nil {
 			narrowed[hash] = allowed
 		}
-		if allowed == nil || allowed.Access != token.Access || !slices.Equal(allowed.Scope, token.Scope) {
+		if allowed == nil || allowed.Access != token.Access || allowed.Owner != token.Owner ||
+			!slices.Equal(allowed.Scope, token.Scope) {
 			limited = append(limited, token.Name)
 		}
 	}

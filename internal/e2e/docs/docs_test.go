@@ -71,7 +71,7 @@ var (
 	command = regexp.MustCompile(`(?m)^(?:bin/)?turnout .*`)
 	// needsServers finds commands that would run for ever, or reach another machine.
 	needsServers = regexp.MustCompile(
-		`--online|^turnout (serve|origin|ingest|play|apply|export|log|revert)|--clickhouse|shlink\.json`,
+		`--online|^turnout (serve|origin|ingest|play|apply|export|log|revert|block|unblock|erase)|--origin|--clickhouse|shlink\.json`,
 	)
 )
 
@@ -80,7 +80,7 @@ func TestLinkFilesAndCommands(t *testing.T) {
 	files := 0
 	commands := 0
 	for _, page := range pages() {
-		if page == tutorial {
+		if slices.Contains(lessons, page) {
 			continue // Its steps depend on each other, so it has a test of its own.
 		}
 		t.Run(strings.TrimPrefix(page, root+"/"), func(t *testing.T) {

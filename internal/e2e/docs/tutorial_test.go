@@ -15,22 +15,31 @@ import (
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 )
 
-const tutorial = root + "/docs/tutorial.md"
+// lessons are the pages whose steps depend on each other.
+var lessons = []string{root + "/docs/tutorial.md", root + "/docs/backend.md"}
 
 var (
 	// tutorialStep finds a code block, with its language and text, or the sentence that stops the server.
 	tutorialStep = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```|Stop the server with Ctrl-C")
 	clickTimes   = regexp.MustCompile(`clicks from .* UTC`)
+	randomSlug   = regexp.MustCompile(`(?m)^https://go\.example\.com/[a-z2-7]{8}$`)
 	applyTime    = regexp.MustCompile(`(Applied as revision \d+), in .*`)
 )
 
-// TestTheTutorial does what a reader does, in order and in one folder. It saves each yaml block as links.yaml,
-// starts each sh block as the server, and types each console block, which must print what the page shows.
-func TestTheTutorial(t *testing.T) {
+func TestTheLessons(t *testing.T) {
 	servers.Need(t, "curl", "curl")
+	servers.Need(t, "jq", "jq")
+	for _, page := range lessons {
+		t.Run(filepath.Base(page), func(t *testing.T) { follow(t, page) })
+	}
+}
+
+// follow does what a reader does, in order and in one folder. It saves each yaml block as links.yaml,
+// starts each sh block as the server, and types each console block, which must print what the page shows.
+func follow(t *testing.T, page string) {
 	r := newReader(t)
 	sessions := 0
-	for _, step := range tutorialStep.FindAllStringSubmatch(string(must(os.ReadFile(tutorial))), -1) {
+	for _, step := range tutorialStep.FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
 		language, text := step[1], step[2]
 		switch {
 		case strings.HasPrefix(step[0], "Stop"):
@@ -51,7 +60,7 @@ func TestTheTutorial(t *testing.T) {
 	}
 }
 
-// reader follows the tutorial, with free ports in place of 8080, 8081 and 8090.
+// reader follows a lesson, with free ports in place of 8080, 8081 and 8090.
 // It leaves out the public ports, so that no certificate is ever ordered.
 type reader struct {
 	t      *testing.T
@@ -108,12 +117,13 @@ func (r *reader) typeSession(block string) {
 	script, want := splitSession(block)
 	// The output is the check, not the exit code: diff exits with 1 when it finds a difference.
 	got, err := r.bash(script).CombinedOutput()
-	if withoutTimes(string(got)) != withoutTimes(want) {
-		r.t.Errorf("%sprinted (error: %v)\n%s\nthe tutorial says\n%s", script, err, got, want)
+	if withoutChance(string(got)) != withoutChance(want) {
+		r.t.Errorf("%sprinted (error: %v)\n%s\nthe page says\n%s", script, err, got, want)
 	}
 }
 
-func withoutTimes(output string) string {
+func withoutChance(output string) string {
 	output = applyTime.ReplaceAllString(output, "$1")
+	output = randomSlug.ReplaceAllString(output, "a random link")
 	return clickTimes.ReplaceAllString(output, "clicks from TIME to TIME UTC")
 }

@@ -22,6 +22,7 @@ func linkReadsBack(t *testing.T, db Database) {
 	link.Prewarm = true
 	link.EditedBy = "support"
 	link.UpdatedAt = time.Date(2026, 3, 1, 12, 0, 0, 123456000, time.UTC)
+	link.CreatedAt = link.UpdatedAt.Add(-time.Hour)
 	Apply(t, db.Open(), store.Edit{After: link})
 	equal(t, "the revision set by Apply", link.Revision, 1)
 
@@ -35,6 +36,7 @@ func linkReadsBack(t *testing.T, db Database) {
 			t.Fatalf("found %v, want only %v", found, link.ID)
 		}
 		got.UpdatedAt = got.UpdatedAt.UTC()
+		got.CreatedAt = got.CreatedAt.UTC()
 		want := *link
 		if !specs {
 			want.Spec = nil
@@ -181,6 +183,12 @@ func CheckReleased(t *testing.T, s store.Store) {
 	equal(t, "routed tests", listIDs(t, s, store.Filter{Tests: store.RoutedTests}), []store.ID{routed})
 	equal(t, "links", len(listIDs(t, s, store.Filter{})), 7)
 	equal(t, "revisions", len(revisionsIn(t, s, store.RevisionFilter{})), 13)
+	found := read(t, s, func(view store.Reader) ([]store.Link, error) {
+		return view.Search(t.Context(), store.Search{Text: "ROUTED", Newest: true})
+	})
+	if len(found) != 1 || found[0].ID != routed || found[0].CreatedAt.Year() != 2026 {
+		t.Errorf("a search found %+v", found)
+	}
 	Apply(t, s, store.Edit{After: Link("", "new")})
 }
 

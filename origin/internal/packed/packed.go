@@ -15,11 +15,12 @@ const (
 	batchBytes = 4 << 20
 )
 
-// Neither call can fail with these options.
+// No call can fail with these options.
 var (
 	compressor, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
 		zstd.WithWindowSize(1<<20))
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	bounded, _      = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
 )
 
 // Compress returns data as zstd, in a slice that has no spare room.
@@ -27,6 +28,11 @@ func Compress(data []byte) []byte { return bytes.Clone(compressor.EncodeAll(data
 
 // Decompress undoes Compress.
 func Decompress(data []byte) ([]byte, error) { return decompressor.DecodeAll(data, nil) }
+
+// DecompressUpTo is Decompress for data from outside, which it refuses past a size.
+func DecompressUpTo(data []byte, size int) ([]byte, error) {
+	return bounded.DecodeAll(data, make([]byte, 0, size))
+}
 
 // List is a list that is read in order, a batch at a time. Its last batch is not compressed,
 // so a short list costs nothing extra. T must suit encoding/gob. The zero value is empty.

@@ -23,6 +23,9 @@ const (
 	WriteSecretsProcedure  = Service + "WriteSecrets"
 	DeleteSecretsProcedure = Service + "DeleteSecrets"
 	TakeLeaseProcedure     = Service + "TakeLease"
+
+	VisitProcedure       = Service + "Visit"
+	StoreClicksProcedure = Service + "StoreClicks"
 )
 
 // AbilitiesHeader is the metadata of a Changes call that holds the text of origin.Abilities.

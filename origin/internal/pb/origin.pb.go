@@ -893,6 +893,156 @@ func (*Done) Descriptor() ([]byte, []int) {
 	return file_origin_proto_rawDescGZIP(), []int{14}
 }
 
+// Claim asks whether a link has a visit left and, with spend, takes it.
+type Claim struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Domain        string                 `protobuf:"bytes,1,opt,name=domain,proto3" json:"domain,omitempty"`
+	Slug          string                 `protobuf:"bytes,2,opt,name=slug,proto3" json:"slug,omitempty"`
+	Spend         bool                   `protobuf:"varint,3,opt,name=spend,proto3" json:"spend,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Claim) Reset() {
+	*x = Claim{}
+	mi := &file_origin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Claim) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Claim) ProtoMessage() {}
+
+func (x *Claim) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Claim.ProtoReflect.Descriptor instead.
+func (*Claim) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Claim) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *Claim) GetSlug() string {
+	if x != nil {
+		return x.Slug
+	}
+	return ""
+}
+
+func (x *Claim) GetSpend() bool {
+	if x != nil {
+		return x.Spend
+	}
+	return false
+}
+
+type Clicks struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Lines of JSON, as zstd.
+	Lines         []byte `protobuf:"bytes,1,opt,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Clicks) Reset() {
+	*x = Clicks{}
+	mi := &file_origin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Clicks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Clicks) ProtoMessage() {}
+
+func (x *Clicks) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Clicks.ProtoReflect.Descriptor instead.
+func (*Clicks) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Clicks) GetLines() []byte {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+type Rejected struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Lines         int64                  `protobuf:"varint,1,opt,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rejected) Reset() {
+	*x = Rejected{}
+	mi := &file_origin_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rejected) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rejected) ProtoMessage() {}
+
+func (x *Rejected) ProtoReflect() protoreflect.Message {
+	mi := &file_origin_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rejected.ProtoReflect.Descriptor instead.
+func (*Rejected) Descriptor() ([]byte, []int) {
+	return file_origin_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Rejected) GetLines() int64 {
+	if x != nil {
+		return x.Lines
+	}
+	return 0
+}
+
 // Cached is a record in Redis.
 type Cached struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -906,7 +1056,7 @@ type Cached struct {
 
 func (x *Cached) Reset() {
 	*x = Cached{}
-	mi := &file_origin_proto_msgTypes[15]
+	mi := &file_origin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -918,7 +1068,7 @@ func (x *Cached) String() string {
 func (*Cached) ProtoMessage() {}
 
 func (x *Cached) ProtoReflect() protoreflect.Message {
-	mi := &file_origin_proto_msgTypes[15]
+	mi := &file_origin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -931,7 +1081,7 @@ func (x *Cached) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cached.ProtoReflect.Descriptor instead.
 func (*Cached) Descriptor() ([]byte, []int) {
-	return file_origin_proto_rawDescGZIP(), []int{15}
+	return file_origin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Cached) GetSnapshot() *Snapshot {
@@ -1019,11 +1169,19 @@ const file_origin_proto_rawDesc = "" +
 	"\tlength_ms\x18\x03 \x01(\x03R\blengthMs\"\x1d\n" +
 	"\x05Taken\x12\x14\n" +
 	"\x05taken\x18\x01 \x01(\bR\x05taken\"\x06\n" +
-	"\x04Done\"}\n" +
+	"\x04Done\"I\n" +
+	"\x05Claim\x12\x16\n" +
+	"\x06domain\x18\x01 \x01(\tR\x06domain\x12\x12\n" +
+	"\x04slug\x18\x02 \x01(\tR\x04slug\x12\x14\n" +
+	"\x05spend\x18\x03 \x01(\bR\x05spend\"\x1e\n" +
+	"\x06Clicks\x12\x14\n" +
+	"\x05lines\x18\x01 \x01(\fR\x05lines\" \n" +
+	"\bRejected\x12\x14\n" +
+	"\x05lines\x18\x01 \x01(\x03R\x05lines\"}\n" +
 	"\x06Cached\x120\n" +
 	"\bsnapshot\x18\x01 \x01(\v2\x14.turnout.v1.SnapshotR\bsnapshot\x12&\n" +
 	"\x0fexpires_unix_ms\x18\x02 \x01(\x03R\rexpiresUnixMs\x12\x19\n" +
-	"\bdelta_us\x18\x03 \x01(\x03R\adeltaUs2\xf9\x02\n" +
+	"\bdelta_us\x18\x03 \x01(\x03R\adeltaUs2\xe1\x03\n" +
 	"\x06Origin\x120\n" +
 	"\aGetLink\x12\x0f.turnout.v1.Key\x1a\x14.turnout.v1.Snapshot\x12-\n" +
 	"\aChanges\x12\x10.turnout.v1.Poll\x1a\x10.turnout.v1.Page\x12-\n" +
@@ -1031,7 +1189,9 @@ const file_origin_proto_rawDesc = "" +
 	"\vReadSecrets\x12\x16.turnout.v1.SecretPath\x1a\x13.turnout.v1.Secrets\x125\n" +
 	"\fWriteSecrets\x12\x13.turnout.v1.Secrets\x1a\x10.turnout.v1.Done\x129\n" +
 	"\rDeleteSecrets\x12\x16.turnout.v1.SecretPath\x1a\x10.turnout.v1.Done\x121\n" +
-	"\tTakeLease\x12\x11.turnout.v1.Lease\x1a\x11.turnout.v1.TakenB4Z2github.com/turnout-edge/turnout/origin/internal/pbb\x06proto3"
+	"\tTakeLease\x12\x11.turnout.v1.Lease\x1a\x11.turnout.v1.Taken\x12-\n" +
+	"\x05Visit\x12\x11.turnout.v1.Claim\x1a\x11.turnout.v1.Taken\x127\n" +
+	"\vStoreClicks\x12\x12.turnout.v1.Clicks\x1a\x14.turnout.v1.RejectedB4Z2github.com/turnout-edge/turnout/origin/internal/pbb\x06proto3"
 
 var (
 	file_origin_proto_rawDescOnce sync.Once
@@ -1045,7 +1205,7 @@ func file_origin_proto_rawDescGZIP() []byte {
 	return file_origin_proto_rawDescData
 }
 
-var file_origin_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_origin_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_origin_proto_goTypes = []any{
 	(*Key)(nil),        // 0: turnout.v1.Key
 	(*Snapshot)(nil),   // 1: turnout.v1.Snapshot
@@ -1062,7 +1222,10 @@ var file_origin_proto_goTypes = []any{
 	(*Lease)(nil),      // 12: turnout.v1.Lease
 	(*Taken)(nil),      // 13: turnout.v1.Taken
 	(*Done)(nil),       // 14: turnout.v1.Done
-	(*Cached)(nil),     // 15: turnout.v1.Cached
+	(*Claim)(nil),      // 15: turnout.v1.Claim
+	(*Clicks)(nil),     // 16: turnout.v1.Clicks
+	(*Rejected)(nil),   // 17: turnout.v1.Rejected
+	(*Cached)(nil),     // 18: turnout.v1.Cached
 }
 var file_origin_proto_depIdxs = []int32{
 	2,  // 0: turnout.v1.Snapshot.links:type_name -> turnout.v1.Stored
@@ -1080,15 +1243,19 @@ var file_origin_proto_depIdxs = []int32{
 	11, // 12: turnout.v1.Origin.WriteSecrets:input_type -> turnout.v1.Secrets
 	9,  // 13: turnout.v1.Origin.DeleteSecrets:input_type -> turnout.v1.SecretPath
 	12, // 14: turnout.v1.Origin.TakeLease:input_type -> turnout.v1.Lease
-	1,  // 15: turnout.v1.Origin.GetLink:output_type -> turnout.v1.Snapshot
-	4,  // 16: turnout.v1.Origin.Changes:output_type -> turnout.v1.Page
-	7,  // 17: turnout.v1.Origin.Load:output_type -> turnout.v1.Packed
-	11, // 18: turnout.v1.Origin.ReadSecrets:output_type -> turnout.v1.Secrets
-	14, // 19: turnout.v1.Origin.WriteSecrets:output_type -> turnout.v1.Done
-	14, // 20: turnout.v1.Origin.DeleteSecrets:output_type -> turnout.v1.Done
-	13, // 21: turnout.v1.Origin.TakeLease:output_type -> turnout.v1.Taken
-	15, // [15:22] is the sub-list for method output_type
-	8,  // [8:15] is the sub-list for method input_type
+	15, // 15: turnout.v1.Origin.Visit:input_type -> turnout.v1.Claim
+	16, // 16: turnout.v1.Origin.StoreClicks:input_type -> turnout.v1.Clicks
+	1,  // 17: turnout.v1.Origin.GetLink:output_type -> turnout.v1.Snapshot
+	4,  // 18: turnout.v1.Origin.Changes:output_type -> turnout.v1.Page
+	7,  // 19: turnout.v1.Origin.Load:output_type -> turnout.v1.Packed
+	11, // 20: turnout.v1.Origin.ReadSecrets:output_type -> turnout.v1.Secrets
+	14, // 21: turnout.v1.Origin.WriteSecrets:output_type -> turnout.v1.Done
+	14, // 22: turnout.v1.Origin.DeleteSecrets:output_type -> turnout.v1.Done
+	13, // 23: turnout.v1.Origin.TakeLease:output_type -> turnout.v1.Taken
+	13, // 24: turnout.v1.Origin.Visit:output_type -> turnout.v1.Taken
+	17, // 25: turnout.v1.Origin.StoreClicks:output_type -> turnout.v1.Rejected
+	17, // [17:26] is the sub-list for method output_type
+	8,  // [8:17] is the sub-list for method input_type
 	8,  // [8:8] is the sub-list for extension type_name
 	8,  // [8:8] is the sub-list for extension extendee
 	0,  // [0:8] is the sub-list for field type_name
@@ -1105,7 +1272,7 @@ func file_origin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_origin_proto_rawDesc), len(file_origin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -5,9 +5,10 @@ import (
 	"net/url"
 )
 
-// The fields of the password form.
+// The fields of the password form, and of the button of a limited link.
 const (
 	PasswordField = "password"
+	buttonField   = "turnout_open"
 	referrerField = "turnout_referrer"
 )
 
@@ -33,14 +34,25 @@ func (f Form) Render() []byte {
 	return render("form", f)
 }
 
-// ReadForm reports whether a request's body is the posted password form, and
+// Button is the page that stands before a limited link, so that no program uses it up by fetching it.
+func Button(referrer string, once bool) []byte {
+	if len(referrer) > maxReferrer {
+		referrer = ""
+	}
+	return render("button", struct {
+		Referrer string
+		Once     bool
+	}{referrer, once})
+}
+
+// ReadForm reports whether a request's body is the posted password form or button, and
 // returns its Referrer.
 func ReadForm(body []byte) (referrer string, isForm bool) {
-	if !bytes.Contains(body, []byte(PasswordField+"=")) {
+	if !bytes.Contains(body, []byte(PasswordField+"=")) && !bytes.Contains(body, []byte(buttonField+"=")) {
 		return "", false
 	}
 	fields, _ := url.ParseQuery(string(body)) // the sound fields are still returned
 	referrer = fields.Get(referrerField)
 	fields.Del(referrerField)
-	return referrer, len(fields) == 1 && fields.Has(PasswordField)
+	return referrer, len(fields) == 1 && (fields.Has(PasswordField) || fields.Has(buttonField))
 }

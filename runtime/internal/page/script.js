@@ -1,7 +1,7 @@
 // If this page answered a POST, make Back and reload ask for it afresh.
 history.replaceState(null, "", location.href);
 
-// A second click would post the password again, and count twice.
+// A second click would post the form again, and count twice.
 let postedAt = -Infinity;
 addEventListener("pageshow", () => (postedAt = -Infinity));
 addEventListener("submit", (event) => {

@@ -29,15 +29,17 @@ type plugin struct {
 	prewarm prewarm
 	redisCA string
 
-	cache *cache.Cache
+	cache  *cache.Cache
+	clicks origin.ClickSink // nil without an origin
 	// release lets go of the origin, after the cache has closed.
 	release func() error
 }
 
-// Plugin returns the plugin behind serve --origin and serve --api.
-func Plugin() runtime.Plugin {
+// Plugins returns the plugin behind serve --origin and serve --api, and the sink behind --clicks origin.
+func Plugins() (links, sink runtime.Plugin) {
 	p := &plugin{options: defaults, l1Size: size(defaults.L1Size), prewarm: prewarmAll}
-	return runtime.Plugin{Name: "fleet", Flags: p.flags, Origin: p.open, Stop: p.stop}
+	return runtime.Plugin{Name: "fleet", Flags: p.flags, Origin: p.open, Stop: p.stop},
+		runtime.Plugin{Name: "origin", Sink: p.openSink}
 }
 
 func (p *plugin) flags(flags *flag.FlagSet) {
@@ -116,9 +118,9 @@ func (p *plugin) openRemote(ctx context.Context, host *runtime.Host, o cache.Opt
 		remote.Close()
 		return nil
 	}
-	if remote.IsPrivate() {
-		host.ShareSecrets(remote)
-	} else if host.HTTPS.Listen != "" {
+	p.clicks = remote
+	host.JoinFleet(remote, remote.IsPrivate())
+	if !remote.IsPrivate() && host.HTTPS.Listen != "" {
 		host.Log.Warn(
 			"certificates and session tickets are not shared with the fleet; that needs an https or loopback --origin",
 		)
@@ -134,7 +136,8 @@ func (p *plugin) openLocal(ctx context.Context, host *runtime.Host, o cache.Opti
 		return err
 	}
 	p.release = local.Close
-	host.ShareSecrets(local)
+	p.clicks = local
+	host.JoinFleet(local, true)
 	o.Source, o.Loader, o.Feed = local, local, local
 	if p.cache, err = cache.Open(ctx, o); err != nil {
 		return err

@@ -4,7 +4,6 @@ package kafka
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"log/slog"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/clicks/spool"
 	"github.com/turnout-edge/turnout/internal/testkit/fakeclicks"
 	"github.com/turnout-edge/turnout/internal/testkit/servers"
 	"github.com/turnout-edge/turnout/runtime"
@@ -36,20 +36,23 @@ func must(t testing.TB, err error) {
 type pop struct {
 	*clicks.Queue
 	t    *testing.T
-	sink *sink
+	sink *spool.Forwarder
 }
 
 func start(t *testing.T, url string, args ...string) *pop {
 	t.Helper()
 	plugin := Plugin()
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
-	plugin.Flags(flags)
+	var options runtime.Options
+	flags.StringVar(&options.Spool, "spool", "", "")
+	flags.Int64Var(&options.SpoolSize, "spool-size", runtime.DefaultSpoolSize, "")
 	must(t, flags.Parse(args))
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	opened, err := plugin.Sink(t.Context(), &runtime.Host{Options: runtime.Options{Log: log}},
+	options.Log = log
+	opened, err := plugin.Sink(t.Context(), &runtime.Host{Options: options},
 		strings.TrimPrefix(url, "kafka:"))
 	must(t, err)
-	return &pop{clicks.NewQueue(opened, log), t, opened.(*sink)}
+	return &pop{clicks.NewQueue(opened, log), t, opened.(*spool.Forwarder)}
 }
 
 func (p *pop) click(first, end int) {
@@ -172,7 +175,7 @@ func TestOutageLosesAndRepeatsNothing(t *testing.T) {
 			p.await(clicks.Counts{Accepted: 100, Delivered: 100})
 			test.begin(broker)
 			p.click(100, 3000)
-			servers.Eventually(t, "readiness to tell", p.sink.stalled)
+			servers.Eventually(t, "readiness to tell", p.sink.Stalled)
 			p.await(clicks.Counts{Accepted: 3000, Delivered: 100, Waiting: 2900})
 			test.end(broker)
 			p.await(clicks.Counts{Accepted: 3000, Delivered: 3000})
@@ -207,7 +210,7 @@ func TestFullSpoolDropsTheNewest(t *testing.T) {
 	t.Parallel()
 	broker := servers.RunKafka(t)
 	broker.Stop()
-	p := start(t, broker.URL(), "--spool", t.TempDir(), "--spool-size", "64KiB")
+	p := start(t, broker.URL(), "--spool", t.TempDir(), "--spool-size", "65536")
 	taken, err := p.sink.Write(t.Context(), fakeclicks.Lines(0, 1000))
 	if taken < 100 || taken > 200 || err == nil {
 		t.Errorf("took %d, error %v", taken, err)
@@ -237,19 +240,8 @@ func TestStopWithoutSpoolSaysWhatIsLost(t *testing.T) {
 	p.await(clicks.Counts{Accepted: 1, Delivered: 1})
 	broker.Freeze()
 	p.click(1, 11)
-	if err := p.stop(); err == nil || !strings.Contains(err.Error(), "10 clicks did not reach Kafka") {
+	if err := p.stop(); err == nil || !strings.Contains(err.Error(), "10 clicks were not sent") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestMemoryIsBounded(t *testing.T) {
-	var m memory
-	line := strings.Repeat("x", 999) + "\n"
-	stored, err := m.Append([]byte(strings.Repeat(line, 20_000)))
-	_, _, _ = m.Peek()
-	more, _ := m.Append([]byte(line))
-	if stored != memoryBytes/1000*1000 || more != 0 || !errors.Is(err, errMemoryFull) {
-		t.Errorf("stored %d and %d, error %v", stored, more, err)
 	}
 }
 
@@ -259,7 +251,7 @@ func TestClicksWaitForTheirTopic(t *testing.T) {
 	must(t, broker.DeleteTopic(servers.KafkaTopic))
 	p := start(t, broker.URL())
 	p.click(0, 10)
-	servers.Eventually(t, "readiness to tell", p.sink.stalled)
+	servers.Eventually(t, "readiness to tell", p.sink.Stalled)
 	must(t, broker.CreateTopic(servers.KafkaTopic, 2, nil))
 	p.await(clicks.Counts{Accepted: 10, Delivered: 10})
 	must(t, p.stop())

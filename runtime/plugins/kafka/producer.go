@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/turnout-edge/turnout/clicks/kafkaclient"
+	"github.com/turnout-edge/turnout/clicks/spool"
 )
 
 var newline = []byte{'\n'}
@@ -42,11 +43,16 @@ func newProducer(target *kafkaclient.Target, log *slog.Logger) (*producer, error
 	}, err
 }
 
-// send returns once the broker has taken every line or refused it for good. It
-// fails only if ctx ends.
-func (p *producer) send(ctx context.Context, lines []byte) error {
+// Send implements spool.Sender.
+func (p *producer) Send(ctx context.Context, lines []byte) error {
 	return p.sendOrHalve(ctx, p.records(lines))
 }
+
+// Progress implements spool.Sender.
+func (p *producer) Progress() (delivered, refused int64) { return p.delivered.Load(), p.refused.Load() }
+
+// Close implements spool.Sender.
+func (p *producer) Close() { p.client.Close() }
 
 // sendOrHalve drops only a record that is refused alone. A broker judges a batch as a
 // whole, by its size or by one bad record, so what it refuses is sent again in halves.
@@ -101,7 +107,7 @@ func (p *producer) sendUntilAnswered(ctx context.Context, records []*kgo.Record)
 		}
 		records = unsent(failed)
 		if len(records) > 0 {
-			pause(ctx)
+			spool.Pause(ctx)
 		}
 	}
 	return refused, nil
@@ -134,11 +140,4 @@ func (p *producer) records(lines []byte) []*kgo.Record {
 		pointers = append(pointers, &records[len(records)-1])
 	}
 	return pointers
-}
-
-func pause(ctx context.Context) {
-	select {
-	case <-time.After(time.Second):
-	case <-ctx.Done():
-	}
 }

@@ -14,14 +14,16 @@ import (
 
 // Plugins returns a fresh set, for one server or command.
 func Plugins() []runtime.Plugin {
+	fleetLinks, originSink := fleet.Plugins()
 	return []runtime.Plugin{
 		geoip.Plugin(),
 		{Name: "device", Provider: stdvars.Devices{}},
 		files.Plugin(),
-		fleet.Plugin(),
+		fleetLinks,
 		password.Plugin(),
 		clickfile.Plugin(),
 		clickfile.StdoutPlugin(),
 		kafka.Plugin(),
+		originSink,
 	}
 }
