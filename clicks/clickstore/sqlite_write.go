@@ -99,7 +99,8 @@ func (f *file) Erase(ctx context.Context, link Link) error {
 		} else if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, "DELETE FROM clicks WHERE link = ?; "+sqlitefile.NoteErasure, id)
+		const erase = "DELETE FROM clicks WHERE link = ?; " + sqlitefile.NoteErasure
+		_, err = tx.ExecContext(ctx, erase, id)
 		return err
 	})
 	if err != nil {

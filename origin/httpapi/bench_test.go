@@ -130,15 +130,22 @@ func orderLink(i int) string {
 
 const addLink = "INSERT INTO links VALUES (lower(hex(randomblob(8))), ?)"
 
-func (o backend) makeInBatches(count int) {
-	o.rates(fmt.Sprint("links in batches, to ", count), count/api.MaxBatch, api.MaxBatch, func(round int) time.Duration {
-		body := listOf(api.MaxBatch, func(i int) string { return orderLink(round*api.MaxBatch + i) })
-		return timed(func() { o.send("POST", "/v1/links?domain=a.test", body) })
-	}, func(round int) time.Duration {
-		return timed(func() {
-			o.insert(addLink, api.MaxBatch, func(i int) []any { return []any{orderLink(round*api.MaxBatch + i)} })
-		})
-	})
+func (o backend) makeInBatches(first, end int) {
+	link := func(round, i int) string { return orderLink(first + round*api.MaxBatch + i) }
+	o.rates(
+		fmt.Sprint("links in batches, to ", end),
+		(end-first)/api.MaxBatch,
+		api.MaxBatch,
+		func(round int) time.Duration {
+			body := listOf(api.MaxBatch, func(i int) string { return link(round, i) })
+			return timed(func() { o.send("POST", "/v1/links?domain=a.test", body) })
+		},
+		func(round int) time.Duration {
+			return timed(func() {
+				o.insert(addLink, api.MaxBatch, func(i int) []any { return []any{link(round, i)} })
+			})
+		},
+	)
 }
 
 func (o backend) makeSingly() {
@@ -192,7 +199,9 @@ func (o backend) storeClicks(slugs []string) {
 func BenchmarkBackend(b *testing.B) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	o := newBackend(b)
-	o.makeInBatches(*manyLinks)
+	o.makeInBatches(0, *manyLinks/10)
+	o.makeSingly()
+	o.makeInBatches(*manyLinks/10, *manyLinks)
 	o.makeSingly()
 	var slugs []string
 	for cursor := ""; len(slugs) < min(*manyLinks, 20_000); {

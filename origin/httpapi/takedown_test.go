@@ -46,7 +46,7 @@ func aBlock(t *testing.T, o testOrigin) {
 		return `{"to":"` + to + `","aliases":["b"],"forward_path":true,"tests":[{"expect":{"to":"` + to + `"}}]}`
 	}
 	o.send("POST", "/v1/apply?owner=files", o.operation("", "a", tested("/1")), 200)
-	o.send("PUT", "/v1/links/p%2F%7Bid%7D", `{"pattern":true,"to":"/${id}"}`, 201)
+	o.send("PUT", "/v1/links/p%2F%7Bid%7D", `{"pattern":true,"to":"/${path.id}"}`, 201)
 	before := o.backup()
 	holds(t, o.send("POST", "/v1/links/b/block", "", 404).Body.String(), "answers there is a")
 	for range 2 {

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
@@ -50,7 +49,7 @@ func asServed(link origin.Stored) origin.Stored {
 	_ = json.Unmarshal(link.Spec, &own)     // it was checked when it was stored
 	refusing, _ := json.Marshal(rules.Spec{ // texts and numbers always marshal
 		Aliases: own.Aliases, Pattern: own.Pattern, Priority: own.Priority, ForwardPath: own.ForwardPath, Tags: own.Tags,
-		Rules: []rules.Rule{{Name: "blocked", When: rules.When{Expr: "true"}, Status: http.StatusGone}},
+		Rules: []rules.Rule{{Name: "blocked", When: rules.When{Expr: "true"}, Status: api.Gone}},
 	})
 	return origin.Stored{Slug: link.Slug, Spec: refusing}
 }

@@ -95,21 +95,22 @@ func (s *Service) saveAll(ctx context.Context, tx store.Tx, job *write, all []sa
 		return nil, err
 	}
 	results := make([]store.Link, len(all))
-	for i, d := range drafts {
-		job.replace(all[i].before, d)
+	for i, link := range all {
+		job.replace(link.before, drafts[i])
 	}
 	if err := s.change(ctx, tx, job); err != nil {
 		return nil, err
 	}
 	around := newFinder(ctx, tx, s.Compiler, job.scope)
 	around.know(drafts)
-	for i, d := range drafts {
+	for i, link := range all {
+		d := drafts[i]
 		results[i] = d.Link
 		results[i].Revision = tx.Head().Revision
-		if all[i].before == nil {
+		if link.before == nil {
 			job.warnings.add(hiddenBy(around, d.Link)...)
-		} else if store.Same(all[i].before.Version(), d.Version()) {
-			results[i] = *all[i].before
+		} else if store.Same(link.before.Version(), d.Version()) {
+			results[i] = *link.before
 		}
 	}
 	warnings, err := s.check(around, results)

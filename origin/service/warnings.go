@@ -134,7 +134,7 @@ func (s *Service) asFile(links []store.Link) (*linkfile.Set, error) {
 		written[i] = linkwriter.Link{Domain: link.Domain, Slug: link.Slug, Spec: spec}
 	}
 	var file bytes.Buffer
-	if err := linkwriter.Write(&file, written); err != nil {
+	if err := linkwriter.WriteTerse(&file, written); err != nil {
 		return nil, err
 	}
 	return linkfile.Loader{Compiler: s.Compiler, KeepSpecs: true}.Parse("stored links", file.Bytes())

@@ -119,7 +119,7 @@ func (s *Store) openFirst(ctx context.Context, path string) error {
 func (s *Store) connect(ctx context.Context, path string) (err error) {
 	// FULL has each commit wait for the disk; on macOS that also takes fullfsync.
 	s.writer, err = s.pool(path, 1, "_txlock=immediate&_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)"+
-		"&_pragma=secure_delete(1)&_pragma=cache_size(-16384)&_pragma=journal_size_limit(16777216)")
+		"&_pragma=secure_delete(1)&_pragma=cache_size(-16384)&_pragma=wal_autocheckpoint(4000)&_pragma=journal_size_limit(16777216)")
 	if err != nil {
 		return err
 	}

@@ -152,13 +152,8 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 				return nil, err
 			}
 		default:
-			return nil, faultAt(
-				key,
-				"the keys are token, access, domains and owner"+suggest.Hint(
-					key.Value,
-					[]string{"token", "access", "domains", "owner"},
-				),
-			)
+			hint := suggest.Hint(key.Value, []string{"token", "access", "domains", "owner"})
+			return nil, faultAt(key, "the keys are token, access, domains and owner"+hint)
 		}
 	}
 	if token.secret == "" || strings.ContainsFunc(token.secret, unicode.IsControl) {

@@ -43,6 +43,8 @@ func TestFaultsAreNamedWithoutTheSecret(t *testing.T) {
 		"- SECRET":           "line 1: write NAME",
 		"a: {token: SECRET}": "access: read, write or pop",
 		"a: {token: SECRET, access: pop, domains: x.test}":       "takes no domains",
+		"a: {token: SECRET, access: write, owner: }":             "owner",
+		"a: {token: SECRET, access: write, owner: [x]}":          "owner",
 		"a: {token: , access: read}":                             "needs a token",
 		"a: {token: s3cret, access: read}":                       "at least 16",
 		"a: {token:SECRET}":                                      "the keys are",

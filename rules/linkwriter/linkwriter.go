@@ -4,10 +4,12 @@ package linkwriter
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -32,6 +34,11 @@ func Write(w io.Writer, links []Link) error { return write(writer{Writer: bufio.
 // of its links share. The links answer the same; their Specs may differ.
 func WriteWithDefaults(w io.Writer, links []Link) error {
 	return write(writer{Writer: bufio.NewWriter(w), hoists: true}, links)
+}
+
+// WriteTerse is Write for a file that only a program reads. Each link is one line of JSON, which is several times as quick.
+func WriteTerse(w io.Writer, links []Link) error {
+	return write(writer{Writer: bufio.NewWriter(w), terse: true}, links)
 }
 
 func write(out writer, links []Link) error {
@@ -71,8 +78,8 @@ func Test(test rules.Test) (string, error) {
 
 type writer struct {
 	*bufio.Writer
-	hoists bool
-	err    error
+	hoists, terse bool
+	err           error
 }
 
 func (w *writer) line(indent, text string) { _, _ = w.WriteString(indent + text + "\n") } // Flush reports errors
@@ -115,6 +122,13 @@ func (w *writer) link(indent, key string, link Link) {
 		w.line(indent,
 			"# "+strings.Join(strings.FieldsFunc(link.Comment, func(r rune) bool { return !unicode.IsPrint(r) }), " "))
 	}
+	if w.terse {
+		spec, err := json.Marshal(link.Spec)
+		w.err = cmp.Or(w.err, err)
+		w.line(indent, "? "+strconv.Quote(key))
+		w.line(indent, ": "+notInYAML.ReplaceAllStringFunc(string(spec), escape))
+		return
+	}
 	node, err := toNode(link.Spec)
 	if err != nil {
 		w.err = err
@@ -125,6 +139,11 @@ func (w *writer) link(indent, key string, link Link) {
 	}
 	w.entry(indent, key, node)
 }
+
+// notInYAML finds what JSON leaves as it is, and YAML takes only as an escape.
+var notInYAML = regexp.MustCompile(`[\x7f-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+func escape(text string) string { return strings.Trim(strconv.QuoteToASCII(text), `"`) }
 
 // entry encodes one key at a time, so that memory does not grow with the file.
 func (w *writer) entry(indent, key string, value *yaml.Node) {

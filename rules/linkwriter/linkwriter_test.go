@@ -3,6 +3,7 @@ package linkwriter_test
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -96,8 +97,14 @@ func load(t *testing.T, text []byte) *linkfile.Set {
 
 func roundTrip(t *testing.T, links []linkwriter.Link) {
 	t.Helper()
+	roundTripBy(t, linkwriter.Write, links)
+	roundTripBy(t, linkwriter.WriteTerse, links)
+}
+
+func roundTripBy(t *testing.T, write func(io.Writer, []linkwriter.Link) error, links []linkwriter.Link) {
+	t.Helper()
 	var out bytes.Buffer
-	if err := linkwriter.Write(&out, links); err != nil {
+	if err := write(&out, links); err != nil {
 		t.Fatal(err)
 	}
 	got := map[string]string{}

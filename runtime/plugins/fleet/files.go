@@ -35,7 +35,7 @@ func takeInFiles(ctx context.Context, list string, to *sender, log *slog.Logger)
 		)
 		if err == nil {
 			taken = append(taken, line...)
-			err = os.WriteFile(list, taken, 0o600)
+			err = os.WriteFile(list, taken, 0o600) //nolint:gosec // as above
 		}
 		if err == nil {
 			log.Info("the click store has taken in a click file, which is no longer needed", "file", path, "clicks", count)
