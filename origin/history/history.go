@@ -33,7 +33,7 @@ type Reader struct {
 // All returns the revisions of every link.
 func (r Reader) All(ctx context.Context) (Log, error) {
 	revisions, more, err := r.Origin.Revisions(ctx, nil, r.Author, r.Limit)
-	log := Log{More: more, Revisions: make([]Revision, len(revisions))}
+	log := Log{Author: r.Author, More: more, Revisions: make([]Revision, len(revisions))}
 	for i, revision := range revisions {
 		log.Revisions[i].Revision = revision
 	}
@@ -57,11 +57,11 @@ func (r Reader) Of(ctx context.Context, candidates []api.ID) (Log, error) {
 			for _, change := range revisions[0].Changes {
 				id = change.ID // a token with one domain need not name it
 			}
-			return r.withEffects(Log{Link: &id, More: more}, revisions, r.behind(ctx, id)), nil
+			return r.withEffects(Log{Link: &id, Author: r.Author, More: more}, revisions, r.behind(ctx, id)), nil
 		}
 	}
 	if r.Author != "" && forbidden == nil {
-		return Log{Link: &candidates[0], Revisions: []Revision{}}, nil
+		return Log{Link: &candidates[0], Author: r.Author, Revisions: []Revision{}}, nil
 	}
 	return Log{}, errors.Join(fmt.Errorf("the origin keeps no revision of %s; "+
 		"give the link's own slug, not an alias, and HOST/SLUG if it has a domain", candidates[0]), forbidden)

@@ -15,6 +15,8 @@ type Log struct {
 	// Link is set if they are the revisions of one link.
 	Link      *api.ID    `json:"link,omitempty"`
 	Revisions []Revision `json:"revisions"`
+	// Author is set if they are those of one token.
+	Author string `json:"author,omitempty"`
 	// More says that older revisions were left out.
 	More bool `json:"more"`
 }
@@ -41,7 +43,9 @@ func (l Log) Write(w io.Writer, format string) error {
 			fmt.Fprintln(out, report.Visible(line))
 		}
 	}
-	if len(l.Revisions) == 0 {
+	if len(l.Revisions) == 0 && l.Author != "" {
+		fmt.Fprintf(out, "The origin keeps no such revision by %s.\n", report.Visible(l.Author))
+	} else if len(l.Revisions) == 0 {
 		fmt.Fprintln(out, "The origin keeps no revisions yet.")
 	}
 	if l.More {
@@ -69,7 +73,11 @@ func (l Log) lines(r *Revision) []string {
 		lines = append(lines, "  "+changeLine(change))
 	}
 	if others := r.Added + r.Changed + r.Deleted - len(r.Changes); others > 0 && l.Link == nil {
-		lines = append(lines, fmt.Sprintf("  and %d more", others))
+		line := fmt.Sprintf("  and %d more", others)
+		if len(r.Changes) == 0 {
+			line = "  " + report.Count(others, "erased link")
+		}
+		lines = append(lines, line)
 	}
 	switch {
 	case r.Unknown != "":

@@ -108,6 +108,8 @@ func madeUpSlugs(t *testing.T, o testOrigin) {
 	for _, length := range []string{"0", "3", "33", "x"} {
 		holds(t, o.send("POST", "/v1/links?slug_length="+length, linkTo(1), 400).Body.String(), "slug_length")
 	}
+	const aliased = `{"to":"/a","aliases":["one"]}`
+	holds(t, o.send("POST", "/v1/links", "["+aliased+","+aliased+"]", 409).Body.String(), `belongs to the link links[0]"`)
 	refused := decode[api.Error](o.send("POST", "/v1/links", `{"to":"not a url"}`, 422))
 	equal(t, "the problem's link", refused.Problems[0].Link, api.ID{})
 	equal(t, "the message starts with the field", strings.HasPrefix(refused.Message, "to: "), true)
@@ -171,7 +173,7 @@ func domainsThatAreMeant(t *testing.T, o testOrigin) {
 	shop := o.as(shopToken)
 	shop.send("PUT", "/v1/links/a", linkTo(1), 201)
 	equal(t, "domain", shop.link("a").Domain, "shop.test")
-	equal(t, "revisions", len(shop.history("?slug=a").Revisions), 1)
+	equal(t, "revisions", len(shop.history("?slug=a&domain=").Revisions), 1)
 	holds(t, o.send("POST", "/v1/links?domain=shpo.test", linkTo(1), 201).Body.String(), "the first link on shpo.test")
 	equal(
 		t,

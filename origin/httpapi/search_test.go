@@ -73,6 +73,7 @@ func textAndTags(t *testing.T, o testOrigin) {
 	equal(t, "by tag and text", o.slugs("tag=sale&q=summer"), nil)
 	holds(t, o.send("GET", "/v1/links?sort=oldest", "", 400).Body.String(), "sort")
 	o.send("GET", "/v1/links?sort=newest&cursor=L2E", "", 400)
+	o.send("GET", "/v1/links?sort=newest&cursor=LTkwMDAwMDAwMDAwMDAwMDAwMC9hL2I", "", 400)
 }
 
 // There are too many links to sort at once, unless a search narrows them.

@@ -26,6 +26,8 @@ func TestTakingLinksDown(t *testing.T) {
 		"a count of visits":         aCountOfVisits,
 		"an erase":                  anErase,
 		"a name that is used again": aNameUsedAgain,
+		"an owner and a block":      anOwnerAndABlock, "a revert beside an erase": aRevertBesideAnErase,
+		"another domain's erasure": anotherDomainsErasure,
 	})
 }
 
@@ -160,4 +162,48 @@ func aNameUsedAgain(t *testing.T, o testOrigin) {
 	o.send("DELETE", "/v1/links/a", "", 204)
 	o.send("POST", "/v1/restore", backup, 200)
 	equal(t, "links", o.state(), "a=2(api)")
+}
+
+func anOwnerAndABlock(t *testing.T, o testOrigin) {
+	backend := o.as(backendToken)
+	backend.send("PUT", "/v1/links/a", `{"to":"/1","aliases":["b"]}`, 201)
+	o.send("POST", "/v1/links/a/block", "", 200)
+	backend.send("DELETE", "/v1/links/a", "", 403)
+	backend.send("PATCH", "/v1/links/a", `{"aliases":null}`, 403)
+	backend.send("POST", "/v1/revisions/1/revert", "", 403)
+	backend.send("PATCH", "/v1/links/a", `{"to":"/2"}`, 200)
+	o.send("DELETE", "/v1/links/a", "", 204)
+	holds(t, o.send("PUT", "/v1/links/a?dry_run=true", linkTo(1), 200).Body.String(), "is still blocked")
+	o.send("DELETE", "/v1/links/a/block", "", 200)
+	o.send("PUT", "/v1/links/a", linkTo(1), 201)
+	equal(t, "the answer", o.served("a", "/a"), 302)
+	o.send("POST", "/v1/links/a/block", "", 200)
+	holds(t, o.send("POST", "/v1/links/a/erase", "", 200).Body.String(), "its block is erased too")
+}
+
+func aRevertBesideAnErase(t *testing.T, o testOrigin) {
+	for i := range 12 {
+		path := fmt.Sprint("/v1/links/a", i)
+		o.send("PUT", path, linkTo(1), 201)
+		deletion := o.send("DELETE", path, "", 204).Header().Get("Turnout-Revision")
+		var both sync.WaitGroup
+		both.Go(func() { o.send("POST", "/v1/revisions/"+deletion+"/revert", "", 200) })
+		o.send("POST", path+"/erase", "", 200)
+		both.Wait()
+	}
+	equal(t, "links", o.state(), "")
+}
+
+func anotherDomainsErasure(t *testing.T, o testOrigin) {
+	o.send("PUT", "/v1/links/a?domain=other.test", linkTo(1), 201)
+	old := o.backup()
+	hash := store.ID{Domain: "other.test", Slug: "a"}.Hash()
+	o.as(shopToken).send("POST", "/v1/restore", `{"turnout_backup":{"format":1}}
+		{"domain":"shop.test","erased":{"hash":"`+hash+`","time":"2999-01-01T00:00:00Z"}} {"end":{"erasures":1}}`, 200)
+	o.send("DELETE", "/v1/links/a?domain=other.test", "", 204)
+	o.click("other.test", "a", 1)
+	equal(t, "clicks", o.total(""), 1)
+	o.send("POST", "/v1/links/a/erase?domain=other.test", "", 200)
+	o.send("POST", "/v1/restore", old, 200)
+	equal(t, "links", o.state(), "")
 }

@@ -147,7 +147,7 @@ func warnings(t *testing.T, o testOrigin) {
 	holds(t, reply, `"url":"https://x.test/a%20b"`)
 	holds(t, o.send("PUT", "/v1/links/a%20b?domain=x.test", reply, 200).Body.String(), `"warnings":[]`)
 
-	holds(t, o.warningsOfPut("self?domain=x.test", `{"to":"https://x.test/self"}`), "x.test/self: redirect loop")
+	holds(t, o.warningsOfPut("self?domain=x.test", `{"to":"https://x.test/self"}`), "x.test/self: to: redirect loop")
 	equal(t, "a link to one that is missing", o.warningsOfPut("ping", `{"to":"/pong"}`), "[]")
 	holds(t, o.warningsOfPut("pong", `{"to":"/ping"}`), "redirect loop")
 	equal(t, "a link to an old loop", o.warningsOfPut("into", `{"to":"/ping"}`), "[]")

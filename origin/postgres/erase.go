@@ -25,7 +25,7 @@ func (t *write) AddErasures(ctx context.Context, erasures []store.Erasure) error
 	for _, e := range erasures {
 		_, err := t.tx.Exec(ctx, `
 			INSERT INTO turnout_erasures AS e VALUES ($1, $2, $3, $4)
-			ON CONFLICT (hash) DO UPDATE SET made_at = $3, revision = $4 WHERE e.made_at < $3`, e.Hash, e.Domain, e.Time, e.Revision)
+			ON CONFLICT (hash, domain) DO UPDATE SET made_at = $3, revision = $4 WHERE e.made_at < $3`, e.Hash, e.Domain, e.Time, e.Revision)
 		if err != nil {
 			return err
 		}

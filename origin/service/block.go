@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
@@ -24,19 +25,58 @@ func (s *Service) setBlock(ctx context.Context, caller Caller, ref Ref, edit Edi
 	if err := caller.requireOperator(string(kind)); err != nil {
 		return api.Written{}, err
 	}
-	wanted := api.Standing{Blocked: kind == api.KindBlock}
-	return s.editExisting(ctx, caller, ref, edit, kind,
-		func(ctx context.Context, tx store.Tx, job *write, link *store.Link) error {
-			states, err := tx.States(ctx, []store.ID{link.ID})
-			if err != nil || states[link.ID].Blocked == wanted.Blocked {
+	return s.editNamed(ctx, caller, ref, edit, kind,
+		func(ctx context.Context, tx store.Tx, job *write, id store.ID, link *store.Link) error {
+			states, err := tx.States(ctx, []store.ID{id})
+			if err != nil {
 				return err
 			}
-			job.add(store.Edit{Before: link, After: new(*link), Noted: true})
-			if wanted.Blocked {
-				return tx.RaiseStates(ctx, []store.State{{ID: link.ID, Standing: wanted}})
+			blocks := kind == api.KindBlock
+			changes := states[id].Blocked != blocks
+			switch {
+			case link == nil && (blocks || !changes):
+				return notFoundIn(ctx, tx, id)
+			case !changes:
+				return nil
+			case link == nil: // the block has outlasted it
+				job.note.Domains = []string{id.Domain}
+				job.counts.Changed++
+			default:
+				job.add(store.Edit{Before: link, After: new(*link), Noted: true})
 			}
-			return tx.Unblock(ctx, link.ID)
+			if blocks {
+				return tx.RaiseStates(ctx, []store.State{{ID: id, Standing: api.Standing{Blocked: true}}})
+			}
+			return tx.Unblock(ctx, id)
 		})
+}
+
+// checkBlockedNames keeps a token with an owner from freeing the names of a blocked link, which it could then
+// give to another. A block stops no apply.
+func (w *write) checkBlockedNames(ctx context.Context, view store.Reader) error {
+	if w.owner == "" || w.note.Kind == api.KindApply {
+		return nil
+	}
+	var refused problems
+	for edits := range w.edits.Batches() {
+		var losing []store.ID
+		for _, edit := range edits {
+			kept := edit.After.Names()
+			if slices.ContainsFunc(edit.Before.Names(), func(name store.Name) bool { return !slices.Contains(kept, name) }) {
+				losing = append(losing, edit.ID())
+			}
+		}
+		states, err := view.States(ctx, losing)
+		if err != nil {
+			return err
+		}
+		for _, id := range losing {
+			if states[id].Blocked {
+				refused.addFor(id, "it is blocked, so this token cannot delete it or take an alias from it")
+			}
+		}
+	}
+	return refused.refuse(api.Forbidden)
 }
 
 // asServed puts, in the place of a blocked link, one that takes the same requests and refuses them.

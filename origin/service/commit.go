@@ -52,6 +52,9 @@ func (s *Service) change(ctx context.Context, tx store.Tx, job *write) error {
 	if err := job.checkDeletes(ctx, tx); err != nil {
 		return err
 	}
+	if err := job.checkBlockedNames(ctx, tx); err != nil {
+		return err
+	}
 	if err := job.checkSupport(); err != nil {
 		return err
 	}

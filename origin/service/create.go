@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -168,6 +169,7 @@ func (c *creation) relabel(refused *api.Error, placeOf func(api.ID) (int, bool))
 		refused.Problems = []api.Problem{{Field: "domain", Message: refused.Message}}
 		refused.Message = refused.Problems[0].String()
 	}
+	unnamer := c.unnamer()
 	more := strings.TrimPrefix(refused.Message, refused.Problems[0].String())
 	for i := range refused.Problems {
 		problem := &refused.Problems[i]
@@ -176,12 +178,27 @@ func (c *creation) relabel(refused *api.Error, placeOf func(api.ID) (int, bool))
 			problem.Index = &place
 		}
 		if found && slices.Contains(c.unnamed, place) {
-			problem.Message = strings.ReplaceAll(problem.Message, problem.Link.Slug, "SLUG")
 			problem.Link.Slug = ""
 		}
+		problem.Message = unnamer.Replace(problem.Message)
 	}
 	refused.Message = refused.Problems[0].String() + more
 	return refused
+}
+
+// unnamer puts a link's place in the request for a slug that was made up.
+func (c *creation) unnamer() *strings.Replacer {
+	var pairs []string
+	for _, place := range c.unnamed {
+		name := "SLUG"
+		if c.many {
+			name = fmt.Sprintf("links[%d]", place)
+		}
+		if id := api.ID(c.links[place].id); id.Slug != "" {
+			pairs = append(pairs, id.String(), name, id.Slug, name)
+		}
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // handOut gives each link its warnings. A lone link has all of them.

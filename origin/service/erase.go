@@ -54,6 +54,13 @@ func (s *Service) Erase(ctx context.Context, caller Caller, ref Ref, edit Edit) 
 		if !known && !clicked {
 			return notFoundIn(ctx, tx, id)
 		}
+		states, err := tx.States(ctx, []store.ID{id})
+		if err != nil {
+			return err
+		}
+		if states[id].Blocked {
+			job.warnings.addFor(id, "its block is erased too, so a new link of this name would answer")
+		}
 		job.replace(link, nil)
 		if err := s.change(ctx, tx, job); err != nil || job.DryRun {
 			return err
@@ -138,7 +145,9 @@ func erasuresOf(ctx context.Context, view store.Reader, ids []store.ID) (map[sto
 	erasures, err := view.Erasures(ctx, slices.AppendSeq([]string{}, maps.Keys(byHash)))
 	found := make(map[store.ID]store.Erasure, len(erasures))
 	for _, erasure := range erasures {
-		found[byHash[erasure.Hash]] = erasure
+		if id := byHash[erasure.Hash]; id.Domain == erasure.Domain {
+			found[id] = erasure
+		}
 	}
 	return found, err
 }

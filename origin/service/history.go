@@ -42,6 +42,9 @@ func (s *Service) Revisions(
 		cursor: int64(cursor),
 		limit:  size + 1,
 	} // one more shows whether there is a next page
+	if link != nil && wanted.Domain != nil {
+		wanted.Domain = new(caller.domainMeant(*wanted.Domain))
+	}
 	if page.scope, err = caller.readScope(wanted.Domain); err != nil {
 		return history, err
 	}

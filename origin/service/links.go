@@ -112,34 +112,40 @@ func (s *Service) Purge(ctx context.Context, caller Caller, ref Ref, edit Edit) 
 			purgesPerSecond)
 	}
 	return s.editExisting(ctx, caller, ref, edit, api.KindPurge,
-		func(_ context.Context, _ store.Tx, job *write, link *store.Link) error {
-			job.add(store.Edit{Before: link, After: new(*link)})
-			return nil
-		})
+		func(link *store.Link) store.Edit { return store.Edit{Before: link, After: new(*link)} })
 }
 
 // Delete removes a link.
 func (s *Service) Delete(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
 	return s.editExisting(ctx, caller, ref, edit, api.KindEdit,
-		func(_ context.Context, _ store.Tx, job *write, link *store.Link) error {
-			job.add(store.Edit{Before: link})
-			return nil
-		})
+		func(link *store.Link) store.Edit { return store.Edit{Before: link} })
 }
 
 // Warm has every POP load a link.
 func (s *Service) Warm(ctx context.Context, caller Caller, ref Ref, edit Edit) (api.Written, error) {
 	return s.editExisting(ctx, caller, ref, edit, api.KindWarm,
-		func(_ context.Context, _ store.Tx, job *write, link *store.Link) error {
-			job.add(store.Edit{Before: link, After: new(*link), Warm: true})
+		func(link *store.Link) store.Edit { return store.Edit{Before: link, After: new(*link), Warm: true} })
+}
+
+// editExisting stores the change to a link that exists. POPs hear of one that is written again unchanged, too.
+func (s *Service) editExisting(
+	ctx context.Context, caller Caller, ref Ref, edit Edit, kind api.Kind, change func(before *store.Link) store.Edit,
+) (api.Written, error) {
+	return s.editNamed(ctx, caller, ref, edit, kind,
+		func(ctx context.Context, tx store.Tx, job *write, id store.ID, link *store.Link) error {
+			if link == nil {
+				return notFoundIn(ctx, tx, id)
+			}
+			job.guard(link)
+			job.add(change(link))
 			return nil
 		})
 }
 
-// editExisting stores what decide does to a link that exists. POPs hear of one that is written again unchanged, too.
-func (s *Service) editExisting(
+// editNamed stores the edits that decide adds. It is given the link of a name, or nil.
+func (s *Service) editNamed(
 	ctx context.Context, caller Caller, ref Ref, edit Edit, kind api.Kind,
-	decide func(context.Context, store.Tx, *write, *store.Link) error,
+	decide func(context.Context, store.Tx, *write, store.ID, *store.Link) error,
 ) (api.Written, error) {
 	id, err := s.resolve(ctx, caller, tokens.Write, ref)
 	if err != nil {
@@ -150,15 +156,11 @@ func (s *Service) editExisting(
 		return api.Written{}, err
 	}
 	err = s.commit(ctx, job, func(ctx context.Context, tx store.Tx) error {
-		before, err := edit.current(ctx, tx, id)
+		link, err := edit.current(ctx, tx, id)
 		if err != nil {
 			return err
 		}
-		if before == nil {
-			return notFoundIn(ctx, tx, id)
-		}
-		job.guard(before)
-		if err := decide(ctx, tx, job, before); err != nil {
+		if err := decide(ctx, tx, job, id, link); err != nil {
 			return err
 		}
 		return s.change(ctx, tx, job)

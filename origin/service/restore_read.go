@@ -146,6 +146,9 @@ func (b *restoring) takeErasure(line api.BackupLine) error {
 	if !b.scope.Has(line.Domain) || !store.ValidText(line.Domain) {
 		return b.damaged("the erasure is outside the domains that its first line names")
 	}
+	if line.Erased.Time.After(now()) {
+		line.Erased.Time = now() // or it would outrank every later erasure, and hide every later link
+	}
 	b.erasures = append(b.erasures, store.Erasure{Domain: line.Domain, Erasure: *line.Erased})
 	b.read.Erasures++
 	return nil

@@ -82,7 +82,14 @@ func (s *Service) Revert(
 			if err != nil {
 				return err
 			}
+			erased, err := erasuresOf(ctx, tx, idsOf(batch))
+			if err != nil {
+				return err
+			}
 			for _, op := range batch {
+				if erased[op.ID].Revision > revision {
+					continue // that happened after the history was read
+				}
 				if !job.Force && !store.Same(existing[op.ID].Version(), op.Replaces) {
 					conflicts.addFor(op.ID, changedSince)
 				}

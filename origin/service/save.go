@@ -119,9 +119,12 @@ func (s *Service) saveAll(ctx context.Context, tx store.Tx, job *write, all []sa
 	}
 	job.warnings.add(warnings...)
 	links, err := describeLinks(ctx, tx, results)
-	for i := range links {
+	for i, link := range all {
 		if id := links[i].ID; id.Domain != "" && id.Slug != rules.NotFoundSlug && !id.IsPattern() {
 			links[i].URL = "https://" + id.Domain + rules.EscapeSlug(id.Slug)
+		}
+		if link.before == nil {
+			job.warnings.add(inherited(&links[i])...)
 		}
 	}
 	return links, err

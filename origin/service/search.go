@@ -58,9 +58,9 @@ func parseCursor(cursor, sort string) (after *place, err error) {
 	if sort != bySlug && err == nil {
 		var rank string
 		rank, text, _ = strings.Cut(strings.TrimPrefix(text, sort+"/"), "/")
-		after.rank, err = strconv.ParseInt(rank, 10, 64)
+		after.rank, err = strconv.ParseInt(rank, 10, 59) // every store takes such a time
 	}
-	if err != nil || !store.ValidText(text) {
+	if err != nil || after.rank < 0 || !store.ValidText(text) {
 		return nil, errCursor
 	}
 	after.id.Domain, after.id.Slug, _ = strings.Cut(text, "/")

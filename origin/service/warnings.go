@@ -47,6 +47,18 @@ func hiddenBy(links *finder, written store.Link) (warnings []api.Problem) {
 	return warnings
 }
 
+// inherited warns of what keeps a new link from answering, because an earlier one had its name.
+func inherited(link *api.Link) (warnings []api.Problem) {
+	if link.Blocked {
+		warnings = append(warnings, api.Problem{Link: link.ID, Field: "slug", Message: "this name is still blocked"})
+	}
+	if link.VisitsLeft != nil && *link.VisitsLeft == 0 {
+		warnings = append(warnings,
+			api.Problem{Link: link.ID, Field: "max_visits", Message: "an earlier link of this name has spent them all"})
+	}
+	return warnings
+}
+
 // neighbours returns the links whose slugs differ from the written ones' only in what a
 // match forgives, and those that their destinations lead to. The finder knows the written ones.
 func neighbours(links *finder, written []store.Link) []store.Link {

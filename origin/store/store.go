@@ -126,7 +126,7 @@ type Tx interface {
 	// RaiseStates adds blocks, and raises counts of visits. It takes no block away, and lowers no count.
 	RaiseStates(ctx context.Context, states []State) error
 	Unblock(ctx context.Context, id ID) error
-	// AddErasures keeps the later of two with one hash.
+	// AddErasures keeps the later of two with one hash and domain.
 	AddErasures(ctx context.Context, erasures []Erasure) error
 	// Forget removes a deleted link's history, mark and state, and the messages of earlier revisions that
 	// changed nothing else. It marks those of the keys that are deleted for FinishErasing.

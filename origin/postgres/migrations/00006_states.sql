@@ -16,8 +16,9 @@ CREATE TABLE turnout_states (
 );
 
 CREATE TABLE turnout_erasures (
-    hash     text COLLATE "C" PRIMARY KEY,
+    hash     text COLLATE "C" NOT NULL,
     domain   text NOT NULL,
     made_at  timestamptz NOT NULL,
-    revision bigint NOT NULL
+    revision bigint NOT NULL,
+    PRIMARY KEY (hash, domain)
 );

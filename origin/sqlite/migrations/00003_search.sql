@@ -53,8 +53,9 @@ CREATE TABLE turnout_states (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE turnout_erasures (
-    hash     TEXT PRIMARY KEY,
+    hash     TEXT NOT NULL,
     domain   TEXT NOT NULL,
     made_at  INTEGER NOT NULL,
-    revision INTEGER NOT NULL
+    revision INTEGER NOT NULL,
+    PRIMARY KEY (hash, domain)
 ) STRICT, WITHOUT ROWID;
