@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
@@ -36,7 +37,9 @@ func (t *write) keepHistory(ctx context.Context, delta store.Delta) error {
 	_, err := t.tx.Exec(ctx, `
 		INSERT INTO turnout_history
 		SELECT $1, g.*, CASE WHEN g.old_owner <> '' THEN
-			(SELECT spec FROM turnout_links l WHERE l.domain = g.domain AND l.slug = g.slug) END
+			(SELECT spec FROM turnout_links l WHERE l.domain = g.domain AND l.slug = g.slug) END,
+			CASE WHEN g.old_owner <> '' THEN
+			(SELECT created_at FROM turnout_links l WHERE l.domain = g.domain AND l.slug = g.slug) END
 		FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[])
 			AS g (domain, slug, old_owner)`, args...)
 	return err
@@ -55,7 +58,7 @@ func (r *reader) History(ctx context.Context, f store.HistoryFilter) ([]store.Ch
 	link := cmp.Or(f.Link, &store.ID{})
 	rows, _ := r.tx.Query(ctx, `
 		SELECT revision, domain, slug, old_owner, old_digest, old_edited_by, CASE WHEN $1::boolean THEN old_spec END,
-		       new_owner, new_digest, new_edited_by
+		       new_owner, new_digest, new_edited_by, old_created_at
 		FROM turnout_history
 		WHERE ($2::bigint = 0 OR revision = $2) AND ($3::bigint = 0 OR revision < $3)
 		  AND ($4::text = '' OR slug = $4 AND domain = $5) AND ($6::text = '' OR $6 IN (old_owner, new_owner))
@@ -66,8 +69,10 @@ func (r *reader) History(ctx context.Context, f store.HistoryFilter) ([]store.Ch
 	) // the rows carry the error
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (c store.Change, err error) {
 		var before, after api.Version
+		var created pgtype.Timestamptz
 		err = row.Scan(&c.Revision, &c.Domain, &c.Slug, &before.Owner, &before.Digest, &before.EditedBy,
-			(*[]byte)(&before.Link), &after.Owner, &after.Digest, &after.EditedBy)
+			(*[]byte)(&before.Link), &after.Owner, &after.Digest, &after.EditedBy, &created)
+		c.Created = created.Time
 		if before.Owner != "" {
 			c.Before = &before
 		}

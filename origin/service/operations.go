@@ -26,7 +26,7 @@ type operation struct {
 	// Replaces is what must be stored now, for the writes that demand something.
 	Replaces          *api.Version
 	Overwrite, Settle bool
-	// created is set by a restore.
+	// created is set by a restore or a revert.
 	created time.Time
 }
 

@@ -125,7 +125,7 @@ func readUndone(ctx context.Context, view store.Reader, job *write, into *operat
 		if err != nil {
 			return err
 		}
-		into.add(operation{ID: store.ID(change.ID), Replaces: change.After}, change.Before)
+		into.add(operation{ID: store.ID(change.ID), Replaces: change.After, created: change.Created}, change.Before)
 	}
 	return nil
 }

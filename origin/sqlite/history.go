@@ -3,6 +3,7 @@ package sqlite
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -26,7 +27,8 @@ func (t *transaction) keepHistory(ctx context.Context, delta store.Delta) error 
 		after := cmp.Or(change.After, &api.Version{})
 		err := t.exec(ctx, `
 			INSERT INTO turnout_history
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, (SELECT spec FROM turnout_links WHERE domain = ?2 AND slug = ?3))`,
+			SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, spec, created_at
+			FROM (SELECT 1) LEFT JOIN turnout_links ON domain = ?2 AND slug = ?3`,
 			delta.Revision, change.Domain, change.Slug,
 			before.Owner, before.Digest, before.EditedBy,
 			after.Owner, after.Digest, after.EditedBy)
@@ -75,14 +77,18 @@ func (t *transaction) History(ctx context.Context, f store.HistoryFilter) ([]sto
 		spec = "old_spec"
 	}
 	query := `SELECT revision, domain, slug, old_owner, old_digest, old_edited_by, new_owner, new_digest, new_edited_by,
-		` + spec + " FROM turnout_history"
+		old_created_at, ` + spec + " FROM turnout_history"
 	return collect(ctx, t, scanChange, query+where.clause("revision DESC, domain, slug", f.Limit), where.args...)
 }
 
 func scanChange(r row) (c store.Change, err error) {
 	var before, after api.Version
+	var created sql.NullInt64
 	err = r.Scan(&c.Revision, &c.Domain, &c.Slug, &before.Owner, &before.Digest, &before.EditedBy,
-		&after.Owner, &after.Digest, &after.EditedBy, (*[]byte)(&before.Link))
+		&after.Owner, &after.Digest, &after.EditedBy, &created, (*[]byte)(&before.Link))
+	if created.Valid {
+		c.Created = time.UnixMicro(created.Int64)
+	}
 	if before.Owner != "" {
 		c.Before = &before
 	}

@@ -55,6 +55,8 @@ type RevisionFilter struct {
 type Change struct {
 	Revision int64
 	api.Change
+	// Created is when the link of Before was made. It is zero if that is not known.
+	Created time.Time
 }
 
 // HistoryFilter selects changes. Its zero value selects all, without specs.

@@ -23,13 +23,18 @@ func revisionsIn(t *testing.T, s store.Store, filter store.RevisionFilter) []sto
 }
 
 func changesIn(t *testing.T, s store.Store, filter store.HistoryFilter) []store.Change {
-	return read(t, s, func(view store.Reader) ([]store.Change, error) { return view.History(t.Context(), filter) })
+	changes := read(t, s, func(view store.Reader) ([]store.Change, error) { return view.History(t.Context(), filter) })
+	for i := range changes {
+		changes[i].Created = changes[i].Created.UTC()
+	}
+	return changes
 }
 
 // version returns a link whose content is told by its digest.
 func version(domain, slug, digest string) *store.Link {
 	link := Link(domain, slug)
 	link.Digest = digest
+	link.CreatedAt = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	link.Spec = fmt.Appendf(nil, `{"title":  %q}`, digest)
 	return link
 }
@@ -84,8 +89,12 @@ func history(t *testing.T, db Database) {
 	}
 	id := api.ID(first.ID)
 	equal(t, "one link's history", changesIn(t, s, store.HistoryFilter{Link: &first.ID, Specs: true}), []store.Change{
-		{Revision: 4, Change: api.Change{ID: id, Before: withSpec(adopted)}},
-		{Revision: 2, Change: api.Change{ID: id, Before: withSpec(first), After: adopted.Version()}},
+		{Revision: 4, Created: first.CreatedAt, Change: api.Change{ID: id, Before: withSpec(adopted)}},
+		{
+			Revision: 2,
+			Created:  first.CreatedAt,
+			Change:   api.Change{ID: id, Before: withSpec(first), After: adopted.Version()},
+		},
 		{Revision: 1, Change: api.Change{ID: id, After: first.Version()}},
 	})
 	equal(t, "without specs", changesIn(t, s, store.HistoryFilter{})[0].Before, adopted.Version())

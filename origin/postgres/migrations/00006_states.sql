@@ -22,3 +22,6 @@ CREATE TABLE turnout_erasures (
     revision bigint NOT NULL,
     PRIMARY KEY (hash, domain)
 );
+
+-- So that a link which a revert brings back is as old as it was.
+ALTER TABLE turnout_history ADD COLUMN old_created_at timestamptz;

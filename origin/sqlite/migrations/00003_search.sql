@@ -59,3 +59,6 @@ CREATE TABLE turnout_erasures (
     revision INTEGER NOT NULL,
     PRIMARY KEY (hash, domain)
 ) STRICT, WITHOUT ROWID;
+
+-- So that a link which a revert brings back is as old as it was.
+ALTER TABLE turnout_history ADD COLUMN old_created_at INTEGER;
