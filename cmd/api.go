@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/internal/base/timetext"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/service"
@@ -29,19 +31,21 @@ func (a *app) offerAPI(command *cobra.Command, options *runtime.Options) {
 	f := &originFlags{listenFlag: "--api", tlsFlags: "--api-tls"}
 	own := pflag.NewFlagSet("", pflag.PanicOnError)
 	own.StringVar(&f.listen, "api", "",
-		"keep the links in a database, and serve the API for apply and further POPs at this private `ADDRESS`")
+		"keep the links in a database, and serve the console and the API at this private `ADDRESS`")
 	own.StringVar(&f.db, "db", "sqlite:turnout.db", "with --api, sqlite:PATH or the `URL` of a PostgreSQL database")
 	own.StringVar(&f.cert, "api-tls-cert", "", "serve the API over TLS, with this PEM certificate `FILE`")
 	own.StringVar(&f.key, "api-tls-key", "", "the PEM `FILE` of its key")
 	f.accessFlags(own)
 	command.Flags().AddFlagSet(own)
-	secretSettings(command, "db", "click-db", "read-token", "pop-token")
+	secretSettings(command, "db", "click-db", "read-token", "pop-token", "oidc-client-secret")
 	command.Example += "\n  turnout serve --https :443 --listen :80 --api 127.0.0.1:8090 --token-file token"
 
 	command.PreRunE = func(command *cobra.Command, paths []string) error {
 		if f.listen != "" {
 			f.takeFleetFlags(command.Flags())
-			options.LocalOrigin = f.startLocal
+			options.LocalOrigin = func(ctx context.Context, host *runtime.Host) (origin.Local, error) {
+				return f.startLocal(ctx, host, a.stderr)
+			}
 			switch hasStore := f.clickStore() != ""; {
 			case hasStore && !given(command.Flags(), "clicks"):
 				options.Clicks = []string{"origin"}
@@ -51,7 +55,7 @@ func (a *app) offerAPI(command *cobra.Command, options *runtime.Options) {
 			return checkAPI(f.listen, command.Flags(), paths)
 		}
 		// It is no error, since a POP may share its environment with an origin.
-		for _, name := range []string{"db", "click-db", "tokens", "history", "api-tls-cert"} {
+		for _, name := range []string{"db", "click-db", "tokens", "history", "api-tls-cert", "oidc-issuer"} {
 			if own.Changed(name) {
 				a.log.Warn("--" + name + " has no effect without --api")
 			}
@@ -104,8 +108,15 @@ type localOrigin struct {
 	ended  chan error
 }
 
-// startLocal opens an origin and begins to serve its API.
-func (f *originFlags) startLocal(ctx context.Context, host *runtime.Host) (origin.Local, error) {
+// startLocal opens an origin and begins to serve its API. If it was given no token, it prints a link to sign in with.
+func (f *originFlags) startLocal(ctx context.Context, host *runtime.Host, out io.Writer) (origin.Local, error) {
+	var tokenFile string
+	database, err := sqlitefile.PathOf(f.db)
+	if err == nil && strings.HasPrefix(f.db, sqlitefile.Scheme) && f.Token == "" && f.tokens == "" {
+		if f.Token, tokenFile, err = ownToken(database); err != nil {
+			return nil, err
+		}
+	}
 	if err := f.check(); err != nil {
 		return nil, err
 	}
@@ -114,6 +125,10 @@ func (f *originFlags) startLocal(ctx context.Context, host *runtime.Host) (origi
 		return nil, err
 	}
 	logAPI(host, opened.listener, opened.tls)
+	if tokenFile != "" {
+		fmt.Fprintf(out, "\nSign in to the console with this link. It works once, for 10 minutes:\n\n  %s%s\n\n"+
+			"After that, sign in with the token in the file %s.\n\n", opened.consoleAddress(), opened.console.Invite(f.Token), tokenFile)
+	}
 	host.OnReadiness(opened.service.Degraded)
 	running, stop := context.WithCancel(ctx)
 	local := &localOrigin{opened.service.Local(processName(host, opened.listener)), opened, stop, make(chan error, 1)}

@@ -1,14 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -25,15 +24,8 @@ func (a *app) hashPasswordCommand() *cobra.Command {
 		Args:    needs(0, 0, "no arguments, which would stay in the shell's history; it reads a prompt or standard input"),
 		RunE: func(command *cobra.Command, _ []string) error {
 			secret, err := a.readPassword(command.Context())
-			switch {
-			case err != nil:
+			if err := cmp.Or(err, passhash.CheckPassword(secret)); err != nil {
 				return err
-			case secret == "":
-				return errors.New("the password is empty")
-			case len(secret) > passhash.MaxBytes:
-				return fmt.Errorf("a password is at most %d bytes", passhash.MaxBytes)
-			case !utf8.ValidString(secret) || strings.ContainsFunc(secret, unicode.IsControl):
-				return errors.New("a password is one line of UTF-8 text, or no visitor could type it")
 			}
 			_, err = fmt.Fprintln(a.stdout, passhash.Hash(secret))
 			return err

@@ -40,10 +40,12 @@ func (a *app) logCommand() *cobra.Command {
 		if reader.Compiler, err = runtime.Compiler(a.plugins); err != nil {
 			return err
 		}
-		if reader.Origin, err = connect(); err != nil {
+		origin, err := connect()
+		if err != nil {
 			return err
 		}
-		defer reader.Origin.Close()
+		defer origin.Close()
+		reader.Origin = origin
 		var log history.Log
 		if len(args) == 0 {
 			log, err = reader.All(command.Context())

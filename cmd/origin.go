@@ -21,6 +21,7 @@ import (
 
 type originFlags struct {
 	service.Options
+	console                                                consoleFlags
 	db, listen, admin, cert, key, redisCA, tokens, clickDB string
 	redis                                                  []string
 	// listenFlag and tlsFlags name flags in errors, since serve --api has other names for them.
@@ -55,7 +56,7 @@ func (a *app) originCommand() *cobra.Command {
 	f.accessFlags(flags)
 	flags.StringVar(&f.cert, "tls-cert", "", "serve TLS with this PEM certificate `FILE`")
 	flags.StringVar(&f.key, "tls-key", "", "the PEM `FILE` of its key")
-	secretSettings(command, "db", "click-db", "redis", "token", "read-token", "pop-token")
+	secretSettings(command, "db", "click-db", "redis", "token", "read-token", "pop-token", "oidc-client-secret")
 	serverSettings(a.evaluates(command))
 	return command
 }
@@ -65,6 +66,7 @@ func (f *originFlags) accessFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&f.ReadToken, "read-token", "", "a `TOKEN` that may only read")
 	flags.StringVar(&f.POPToken, "pop-token", "", "a `TOKEN` for POPs, which the HTTP API refuses")
 	flags.StringVar(&f.tokens, "tokens", "", "a YAML `FILE` of named tokens; reloaded when it changes")
+	f.console.declare(flags)
 	f.History = service.DefaultHistory
 	flags.Var((*timetext.Age)(&f.History), "history", "keep replaced versions of links for this long")
 	flags.StringVar(&f.clickDB, "click-db", "",

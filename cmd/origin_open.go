@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/turnout-edge/turnout/clicks/clickstore"
+	"github.com/turnout-edge/turnout/console"
 	"github.com/turnout-edge/turnout/internal/base/sqlitefile"
 	"github.com/turnout-edge/turnout/internal/base/tlsfile"
 	"github.com/turnout-edge/turnout/origin/httpapi"
@@ -31,6 +32,7 @@ const regionTimeout = 2 * time.Second
 type openedOrigin struct {
 	service  *service.Service
 	handler  *httpapi.Handler
+	console  *console.Console
 	listener net.Listener
 	tls      *tls.Config // nil without a certificate
 	closers  []func()
@@ -48,6 +50,10 @@ func (o *openedOrigin) close() {
 }
 
 func (f *originFlags) open(ctx context.Context, host *runtime.Host) (*openedOrigin, error) {
+	pages, err := f.console.options(f.tokens != "")
+	if err != nil {
+		return nil, err
+	}
 	watching, stop := context.WithCancel(ctx)
 	o := &openedOrigin{closers: []func(){stop}}
 	if err := f.openParts(watching, host, o); err != nil {
@@ -59,6 +65,9 @@ func (f *originFlags) open(ctx context.Context, host *runtime.Host) (*openedOrig
 	f.Metrics = host.Metrics
 	o.service = service.New(f.Options)
 	o.handler = httpapi.New(o.service)
+	pages.Origin, pages.API = o.service, o.handler
+	_, pages.PublicPort, _ = net.SplitHostPort(host.Listen) // an origin by itself has none
+	o.console = console.Mount(pages)
 	return o, nil
 }
 

@@ -41,10 +41,11 @@ type answer struct {
 	Flow  []step `json:"flow"`
 	Grid  grid   `json:"grid"`
 	testCase
+	// Kept is the visit as a test of the chosen link.
+	Kept *rules.Test `json:"kept,omitempty"`
 }
 
-func (p *Playground) try(v visit) (answer, error) {
-	s := p.current.Load()
+func (s *snapshot) try(compiler *rules.Compiler, v visit) (answer, error) {
 	chosen, alias, err := s.find(v.Link)
 	if err != nil {
 		return answer{}, err
@@ -54,7 +55,7 @@ func (p *Playground) try(v visit) (answer, error) {
 		return answer{}, err
 	}
 	a := answer{Link: chosen.name, UsualPath: usualPath(chosen.link, alias), Pasted: pasted.describe()}
-	t := &trial{compiler: p.compiler, links: s.catalog, now: time.Now().Truncate(time.Second)}
+	t := &trial{compiler: compiler, links: s.catalog, now: time.Now().Truncate(time.Second)}
 	t.test, err = v.test(chosen.link, a.UsualPath, pasted.headers)
 	if err != nil {
 		return answer{}, err
@@ -68,13 +69,16 @@ func (p *Playground) try(v visit) (answer, error) {
 	}
 	asked := t.asked(chosen)
 	seen, headersSeen := t.seen(asked.link)
-	if err := contradiction(p.compiler, seen, v.pins()); err != nil {
+	if err := contradiction(compiler, seen, v.pins()); err != nil {
 		return answer{}, err
 	}
 	a.Seen = seen
 	a.Shared = t.shared(v, pasted.headers, headersSeen)
 	a.Requested = t.test.Request.Host + t.test.Request.Path
 	a.Zone = asked.link.Plan().Zone.String()
+	if asked.meta.Blocked {
+		a.Notes = append(a.Notes, asked.name+" is blocked, so real visitors get 410 until that is lifted.")
+	}
 	if alias != "" {
 		a.Notes = append(a.Notes, fmt.Sprintf("%s is an alias of %s.", v.Link, chosen.name))
 	}
@@ -91,6 +95,7 @@ func (p *Playground) try(v visit) (answer, error) {
 	a.Grid = t.grid(seen)
 	if t.decision.Err == nil {
 		a.testCase, err = t.testCase(asked, len(s.Faults) == 0)
+		a.Kept = new(t.shortestTest(chosen.link))
 	}
 	return a, err
 }

@@ -5,6 +5,7 @@ package console
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"net/http/httptest"
@@ -36,12 +37,19 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
+var pageWait = flag.Duration("page-wait", time.Minute, "how long a page may take to show what a test expects")
+
 func (b tab) holds(expression string) {
 	b.t.Helper()
-	servers.Eventually(b.t, expression, func() bool {
-		held, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
-		return held
-	})
+	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		if held, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); held {
+			return
+		}
+		if time.Since(began) > *pageWait {
+			shown, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.hash + '\\n' + document.body.innerText"))
+			b.t.Fatalf("timed out waiting for %s\nThe page shows:\n%.1500s", expression, shown)
+		}
+	}
 }
 
 func (b tab) shows(selector, text string) {
@@ -95,6 +103,7 @@ func TestInABrowser(t *testing.T) {
 		"overrides":       testPastedQueryAndOverrides,
 		"a phone":         testPhone,
 		"markup":          testMarkupStaysText,
+		"read only":       testReadOnlyPages,
 		"an origin":       testOriginsPage,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -355,4 +364,19 @@ func testOriginsPage(t *testing.T, b tab) {
 	b.shows("#location", "/two")
 	b.shows("#revisions", markup)
 	b.shows("#revisions", "was https://example.com/one, now https://example.com/two")
+}
+
+func testReadOnlyPages(t *testing.T, b tab) {
+	b.visit(serve(t, open(t, links)))
+	b.shows("#location", "/download")
+	b.inspect("play")
+	b.click("#nav-links")
+	b.paste("#filter-q", "manual")
+	b.holds(`document.querySelectorAll("#rows li").length == 1 && !document.getElementById("shorten")`)
+	b.click("#rows .name")
+	b.shows("#heading h2", "docs")
+	b.click("#tab-edit")
+	b.shows("#editor pre", "https://example.com/docs")
+	b.holds(`document.getElementById("f-to").matches(":disabled") && !document.getElementById("review")`)
+	b.inspect("play-settings")
 }

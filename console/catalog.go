@@ -2,11 +2,15 @@ package console
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/turnout-edge/turnout/internal/base/suggest"
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/linkfile"
@@ -16,6 +20,9 @@ import (
 type entry struct {
 	link  *rules.Link
 	title string
+	spec  []byte
+	// meta is set only in a Console.
+	meta api.Meta
 	// written is nil for a link from an origin.
 	written *linkfile.Entry
 	// unusable says why a stored link does not compile here. link then only holds its place.
@@ -32,6 +39,7 @@ type entry struct {
 type catalog struct {
 	table   *rules.Table
 	entries []entry
+	domains []string
 	byName  map[string]*entry
 	byLink  map[*rules.Link]*entry
 	// partial is set if the origin keeps the links without a domain from this token.
@@ -52,6 +60,7 @@ func newCatalog(entries []entry) *catalog {
 		byName:  make(map[string]*entry, len(entries)),
 		byLink:  make(map[*rules.Link]*entry, len(entries)),
 	}
+	domains := map[string]bool{}
 	for i := range entries {
 		e := &entries[i]
 		e.link = c.table.Link(i)
@@ -63,7 +72,10 @@ func newCatalog(entries []entry) *catalog {
 		e.index()
 		c.byName[e.name] = e
 		c.byLink[e.link] = e
+		domains[e.link.Domain()] = true
 	}
+	delete(domains, "")
+	c.domains = slices.Sorted(maps.Keys(domains))
 	return c
 }
 
@@ -103,4 +115,31 @@ func (c *catalog) find(name string) (found *entry, alias string, err error) {
 		return nil, "", fmt.Errorf("there is no link %q%s", name, suggest.Mean(closest))
 	}
 	return nil, "", fmt.Errorf("there is no link %q; it may have been renamed or deleted", name)
+}
+
+// compileEntry gives a link that does not compile here a stand-in with the same paths.
+// Otherwise another link would seem to answer for it.
+func compileEntry(compiler *rules.Compiler, id api.ID, spec []byte) (entry, error) {
+	link, fault := origin.Stored{Slug: id.Slug, Spec: spec}.Compile(compiler, id.Domain)
+	if fault == nil {
+		return entry{link: link, title: titleOf(spec), spec: spec}, nil
+	}
+	var paths struct {
+		Aliases     []string
+		Pattern     bool
+		ForwardPath bool `json:"forward_path"`
+		Priority    int
+	}
+	unusable := fmt.Errorf("%s cannot be tried with this build of Turnout: %w", id, fault)
+	if json.Unmarshal(spec, &paths) != nil {
+		return entry{}, unusable
+	}
+	link, err := compiler.Compile(id.Domain, id.Slug, &rules.Spec{
+		To: "https://unusable.invalid/", Aliases: paths.Aliases, Pattern: paths.Pattern,
+		ForwardPath: paths.ForwardPath, Priority: paths.Priority,
+	})
+	if err != nil {
+		return entry{}, unusable
+	}
+	return entry{link: link, title: titleOf(spec), spec: spec, unusable: unusable}, nil
 }

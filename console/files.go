@@ -43,9 +43,7 @@ func loadFiles(compiler *rules.Compiler, paths []string) (entries []entry, fault
 	}
 	entries = make([]entry, len(set.Entries))
 	for i, written := range set.Entries {
-		title := titleOf(written.JSON)
-		written.JSON = nil // only the title was wanted
-		entries[i] = entry{link: written.Link, title: title, written: written}
+		entries[i] = entry{link: written.Link, title: titleOf(written.JSON), spec: written.JSON, written: written}
 	}
 	return entries, nil
 }

@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
 	"github.com/turnout-edge/turnout/rules"
@@ -159,7 +157,7 @@ func (f *fleet) readSome(ctx context.Context, ids []api.ID) error {
 			delete(f.entries, id)
 			continue
 		}
-		e, err := f.compile(id, after.Link)
+		e, err := compileEntry(f.playground.compiler, id, after.Link)
 		if err != nil {
 			return err
 		}
@@ -172,7 +170,7 @@ func (f *fleet) readAll(ctx context.Context) error {
 	entries := make(map[api.ID]entry, len(f.entries))
 	for link, err := range f.playground.origin.Links(ctx, url.Values{}) {
 		if err == nil {
-			entries[link.ID], err = f.compile(link.ID, link.Spec)
+			entries[link.ID], err = compileEntry(f.playground.compiler, link.ID, link.Spec)
 		}
 		if err != nil {
 			return err
@@ -193,32 +191,4 @@ func (f *fleet) readScope(ctx context.Context) error {
 		return err // the first answer tells
 	}
 	return nil
-}
-
-// compile gives a link that does not compile here a stand-in with the same paths.
-// Otherwise another link would seem to answer for it.
-func (f *fleet) compile(id api.ID, spec []byte) (entry, error) {
-	compiler := f.playground.compiler
-	link, fault := origin.Stored{Slug: id.Slug, Spec: spec}.Compile(compiler, id.Domain)
-	if fault == nil {
-		return entry{link: link, title: titleOf(spec)}, nil
-	}
-	var paths struct {
-		Aliases     []string
-		Pattern     bool
-		ForwardPath bool `json:"forward_path"`
-		Priority    int
-	}
-	unusable := fmt.Errorf("%s cannot be tried with this build of Turnout: %w", id, fault)
-	if json.Unmarshal(spec, &paths) != nil {
-		return entry{}, unusable
-	}
-	link, err := compiler.Compile(id.Domain, id.Slug, &rules.Spec{
-		To: "https://unusable.invalid/", Aliases: paths.Aliases, Pattern: paths.Pattern,
-		ForwardPath: paths.ForwardPath, Priority: paths.Priority,
-	})
-	if err != nil {
-		return entry{}, unusable
-	}
-	return entry{link: link, title: titleOf(spec), unusable: unusable}, nil
 }

@@ -109,7 +109,7 @@ func TestAnOriginIsFollowed(t *testing.T) {
 	o.send(http.MethodDelete, "old", "")
 	answers(visit{Link: "app"}, "/two")
 	answers(visit{Link: "old"}, "there is no link")
-	if o.listings.Load() != 1 || p.current.Load().list("shop", "").Matches != 1 {
+	if o.listings.Load() != 1 || p.current.Load().list(listQuery{text: "shop", chosen: ""}).Matches != 1 {
 		t.Errorf("listed %d times", o.listings.Load())
 	}
 	if h := must(p.history(t.Context(), "old")); len(h.Revisions) != 2 || h.Revisions[0].Change != "deleted" {

@@ -1,15 +1,17 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"net/http"
-	"net/netip"
-	"strings"
 	"time"
 
+	"github.com/turnout-edge/turnout/console/qr"
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/rules"
 )
 
@@ -22,104 +24,115 @@ const (
 //go:embed page
 var page embed.FS
 
-// IsLoopback reports whether a host, without its port, can only be this machine.
-func IsLoopback(host string) bool {
-	addr, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return host == "localhost" || err == nil && addr.IsLoopback()
+// source is where the pages get their links: a Playground, or a person's session at an origin.
+type source interface {
+	state(ctx context.Context) (pageState, error)
+	list(ctx context.Context, query listQuery) (listing, error)
+	open(ctx context.Context, name string) (linkPage, error)
+	answer(ctx context.Context, asked tried) (answer, error)
+	shares(ctx context.Context, name string) (shares, error)
+	history(ctx context.Context, name string) (linkHistory, error)
 }
 
-// Handler serves the page and what it asks for.
-func (p *Playground) Handler() http.Handler {
-	files, _ := fs.Sub(page, "page") // it fails only for a malformed name
+// pageState is what the pages need to know before they draw anything.
+type pageState struct {
+	*snapshot
+	HasTraffic bool     `json:"hasTraffic"`
+	HasHistory bool     `json:"hasHistory"`
+	Domains    []string `json:"domains"`
+	// User is nil in the playground.
+	User *user `json:"user,omitempty"`
+}
+
+// files serves the pages themselves, which hold no links.
+func files() http.Handler {
+	folder, _ := fs.Sub(page, "page") // it fails only for a malformed name
+	return http.FileServerFS(folder)
+}
+
+// reads answers what the pages ask of any source.
+func reads(compiler *rules.Compiler, sourceOf func(*http.Request) source) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.Handle("GET /", http.FileServerFS(files))
-	mux.HandleFunc("GET /api/state", p.serveState)
-	mux.HandleFunc("GET /api/inputs", func(w http.ResponseWriter, _ *http.Request) { reply(w, p.inputs()) })
-	mux.HandleFunc("GET /api/links", p.serveLinks)
-	mux.HandleFunc("POST /api/visit", p.serveVisit)
-	if p.Traffic != nil {
-		mux.HandleFunc("GET /api/traffic", func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(r.Context(), patience)
-			defer cancel()
-			found, err := p.shares(ctx, r.FormValue("link"))
-			replyOrFail(w, found, err)
-		})
-	}
-	if p.origin != nil {
-		mux.HandleFunc("GET /api/history", func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(r.Context(), patience)
-			defer cancel()
-			found, err := p.history(ctx, r.FormValue("link"))
-			replyOrFail(w, found, err)
-		})
-	}
-	return guard(mux)
+	mux.Handle("GET /api/inputs", answering(func(*http.Request) ([]input, error) { return inputsOf(compiler), nil }))
+	mux.Handle(
+		"GET /api/state",
+		answering(func(r *http.Request) (pageState, error) { return sourceOf(r).state(r.Context()) }),
+	)
+	mux.Handle("GET /api/links", answering(func(r *http.Request) (listing, error) {
+		return sourceOf(r).list(r.Context(), listQueryOf(r.URL.Query()))
+	}))
+	mux.Handle("GET /api/link", answering(func(r *http.Request) (linkPage, error) {
+		return sourceOf(r).open(r.Context(), r.FormValue("link"))
+	}))
+	mux.Handle("GET /api/traffic", answering(func(r *http.Request) (shares, error) {
+		return sourceOf(r).shares(r.Context(), r.FormValue("link"))
+	}))
+	mux.Handle("GET /api/history", answering(func(r *http.Request) (linkHistory, error) {
+		return sourceOf(r).history(r.Context(), r.FormValue("link"))
+	}))
+	mux.Handle("POST /api/visit", answering(func(r *http.Request) (answer, error) {
+		asked, err := decode[tried](r)
+		if err != nil || len(asked.Headers)+len(asked.Path) > maxVisit {
+			return answer{}, api.Refusal(api.BadRequest,
+				"this visitor cannot be read; with the pasted headers, one takes at most 64 KiB")
+		}
+		result, err := sourceOf(r).answer(r.Context(), asked)
+		if err != nil {
+			result = answer{Problem: err.Error(), Shared: asked.withoutHeaders()}
+		}
+		return result, nil
+	}))
+	mux.HandleFunc("GET /api/qr", serveQR)
+	return mux
 }
 
-// guard keeps other sites from reading the links through the user's browser.
-func guard(next http.Handler) http.Handler {
+// answering serves a function's result as JSON, and its error as the API does.
+func answering[T any](answer func(*http.Request) (T, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy",
-			"default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'")
-		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		header.Set("Cross-Origin-Opener-Policy", "same-origin")
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Cache-Control", "no-store")
-		switch {
-		case !IsLoopback(rules.CanonicalHost(r.Host)):
-			// Any site can point its own name at 127.0.0.1.
-			http.Error(w, "the playground answers only as localhost or a loopback address", http.StatusForbidden)
-		case r.URL.Path != "/" && isFromAnotherSite(r):
-			// The page itself holds no links, and a shared URL may be followed from anywhere.
-			http.Error(w, "the playground answers only its own page", http.StatusForbidden)
-		default:
-			next.ServeHTTP(w, r)
+		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		defer cancel()
+		r.Body = http.MaxBytesReader(w, r.Body, api.MaxLinkBytes)
+		value, err := answer(r.WithContext(ctx))
+		if err == nil {
+			reply(w, http.StatusOK, value)
+		} else if refused, ok := errors.AsType[*api.Error](err); ok {
+			reply(w, refused.Status, refused)
+		} else {
+			reply(w, http.StatusBadGateway, api.Error{Message: err.Error()})
 		}
 	})
 }
 
-func isFromAnotherSite(r *http.Request) bool {
-	site := r.Header.Get("Sec-Fetch-Site")
-	origin := r.Header.Get("Origin")
-	return site == "cross-site" || site == "same-site" || origin != "" && origin != "http://"+r.Host
-}
-
-func (p *Playground) serveState(w http.ResponseWriter, _ *http.Request) {
-	reply(w, struct {
-		*snapshot
-		HasTraffic bool `json:"hasTraffic"`
-		HasHistory bool `json:"hasHistory"`
-	}{p.current.Load(), p.Traffic != nil, p.origin != nil})
-}
-
-func (p *Playground) serveLinks(w http.ResponseWriter, r *http.Request) {
-	reply(w, p.current.Load().list(strings.TrimSpace(r.FormValue("q")), r.FormValue("chosen")))
-}
-
-func (p *Playground) serveVisit(w http.ResponseWriter, r *http.Request) {
-	var v visit
-	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxVisit)).Decode(&v) != nil {
-		const message = "this visitor cannot be read; with the pasted headers, one takes at most 64 KiB"
-		http.Error(w, message, http.StatusBadRequest)
-		return
+func decode[T any](r *http.Request) (value T, err error) {
+	err = json.NewDecoder(r.Body).Decode(&value)
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		return value, api.Refusal(http.StatusRequestEntityTooLarge, "this is over the limit of 8 MiB")
+	} else if err != nil {
+		return value, api.Unreadable(err)
 	}
-	result, err := p.try(v)
-	if err != nil {
-		result = answer{Problem: err.Error(), Shared: v.withoutHeaders()}
-	}
-	reply(w, result)
+	return value, nil
 }
 
-func reply[T any](w http.ResponseWriter, value T) {
+func reply[T any](w http.ResponseWriter, status int, value T) {
 	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value) // it fails only if the page has gone
 }
 
-func replyOrFail[T any](w http.ResponseWriter, value T, err error) {
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadGateway)
+// serveQR draws the code of a URL, as SVG unless PNG is asked for.
+func serveQR(w http.ResponseWriter, r *http.Request) {
+	const pixels = 1024
+	address, err := qr.Address(r.FormValue("url"))
+	code, encodeErr := qr.Encode(address, "m")
+	if err = cmp.Or(err, encodeErr); err != nil {
+		reply(w, api.BadRequest, api.Error{Message: err.Error()})
 		return
 	}
-	reply(w, value)
+	kind, image := "image/svg+xml", code.SVG(pixels)
+	if r.FormValue("format") == "png" {
+		kind = "image/png"
+		image, _ = code.PNG(pixels) // every code fits in so many
+	}
+	w.Header().Set("Content-Type", kind)
+	_, _ = w.Write(image) //nolint:gosec // squares, and none of the URL's text
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/history"
+	"github.com/turnout-edge/turnout/rules"
 )
 
 const listedRevisions = 20
@@ -25,6 +26,9 @@ type revision struct {
 	Change  string    `json:"change"`
 	// Effect says who the revision sent somewhere else.
 	Effect string `json:"effect"`
+	// Links is how many it changed in all, and CanUndo whether a revert would take it.
+	Links   int  `json:"links"`
+	CanUndo bool `json:"canUndo"`
 }
 
 // history returns the newest revisions of a link, which may since have been deleted.
@@ -33,7 +37,16 @@ func (p *Playground) history(ctx context.Context, name string) (linkHistory, err
 	if found, _ := p.current.Load().named(name); found != nil {
 		candidates = []api.ID{idOf(found.link)}
 	}
-	log, err := history.Reader{Origin: p.origin, Compiler: p.compiler, Limit: listedRevisions}.Of(ctx, candidates)
+	if p.origin == nil {
+		return linkHistory{}, api.Refusal(api.NotFound, "links from files have no history here")
+	}
+	return readHistory(ctx, p.origin, p.compiler, candidates)
+}
+
+func readHistory(
+	ctx context.Context, from history.Source, compiler *rules.Compiler, candidates []api.ID,
+) (linkHistory, error) {
+	log, err := history.Reader{Origin: from, Compiler: compiler, Limit: listedRevisions}.Of(ctx, candidates)
 	if err != nil {
 		return linkHistory{}, err
 	}
@@ -42,6 +55,7 @@ func (p *Playground) history(ctx context.Context, name string) (linkHistory, err
 		h.Revisions = append(h.Revisions, revision{
 			Number: r.Revision.Revision, Time: r.Time, Author: r.Author, Message: r.Message,
 			Change: changeOf(r), Effect: effectOf(r, log.Link.String()),
+			Links: r.Added + r.Changed + r.Deleted, CanUndo: r.Effect != nil,
 		})
 	}
 	return h, nil
@@ -49,6 +63,8 @@ func (p *Playground) history(ctx context.Context, name string) (linkHistory, err
 
 func changeOf(r history.Revision) string {
 	switch {
+	case r.Kind == api.KindBlock || r.Kind == api.KindUnblock:
+		return string(r.Kind) + "ed"
 	case len(r.Changes) == 0:
 		return string(r.Kind)
 	case r.Changes[0].Before == nil:

@@ -17,8 +17,8 @@ type choice struct {
 	Label string `json:"label"`
 }
 
-func (p *Playground) inputs() (inputs []input) {
-	for _, v := range p.compiler.Variables() {
+func inputsOf(compiler *rules.Compiler) (inputs []input) {
+	for _, v := range compiler.Variables() {
 		in := input{Name: v.Name, Doc: v.Doc}
 		if v.Type == rules.Bool {
 			v.Values = []string{"true", "false"}

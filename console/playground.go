@@ -1,12 +1,15 @@
-// Package console serves a page on which authors try their links on any
-// visitor. The page only draws: every answer comes from the real evaluator.
+// Package console is the pages for people. A Console serves them at an origin, where those who sign in
+// make, change and measure links. A Playground serves them read only, for turnout play.
+// The pages only draw: every answer comes from the real evaluator, and every write is the origin's.
 package console
 
 import (
 	"context"
+	"net/http"
 	"sync/atomic"
 	"time"
 
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/client"
 	"github.com/turnout-edge/turnout/rules"
 )
@@ -52,3 +55,33 @@ func (p *Playground) publish(links *catalog, paths []string, trouble string, fau
 	}
 	p.current.Store(next)
 }
+
+// Handler serves the pages and what they ask for.
+func (p *Playground) Handler() http.Handler {
+	mux := reads(p.compiler, func(*http.Request) source { return p })
+	mux.Handle("GET /", files())
+	return guard(onlyLoopback(mux), "/")
+}
+
+func (p *Playground) state(context.Context) (pageState, error) {
+	s := p.current.Load()
+	return pageState{snapshot: s, HasTraffic: p.Traffic != nil, HasHistory: p.origin != nil, Domains: s.domains}, nil
+}
+
+func (p *Playground) list(_ context.Context, query listQuery) (listing, error) {
+	return p.current.Load().list(query), nil
+}
+
+func (p *Playground) open(_ context.Context, name string) (linkPage, error) {
+	found, _, err := p.current.Load().find(name)
+	if err != nil {
+		return linkPage{}, api.Refusal(api.NotFound, "%v", err)
+	}
+	return found.page(true), nil
+}
+
+func (p *Playground) answer(_ context.Context, asked tried) (answer, error) {
+	return p.try(asked.visit)
+}
+
+func (p *Playground) try(v visit) (answer, error) { return p.current.Load().try(p.compiler, v) }

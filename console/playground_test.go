@@ -294,11 +294,17 @@ func TestSearchPutsTheBestFirst(t *testing.T) {
 		"https://app.example.com/docs?utm_source=a": "docs", "app.example.com/Docs/": "docs",
 		"https://app.example.com/blog/2027/hello": "/blog/{year}/{slug}",
 	} {
-		if found := s.list(text, "").Rows; len(found) == 0 || len(found) > listedLinks || found[0].Slug != want {
+		if found := s.list(
+			listQuery{text: text, chosen: ""},
+		).Rows; len(found) == 0 || len(found) > listedLinks ||
+			found[0].Slug != want {
 			t.Errorf("%q does not list %s first", text, want)
 		}
 	}
-	if all := s.list("", "app.example.com/manual"); len(all.Links) != listedLinks || all.Rows[0].Slug != "docs" {
+	if all := s.list(
+		listQuery{text: "", chosen: "app.example.com/manual"},
+	); len(all.Links) != listedLinks ||
+		all.Rows[0].Slug != "docs" {
 		t.Errorf("listed %d, first %v", len(all.Links), all.Links[0])
 	}
 }
@@ -374,7 +380,7 @@ func BenchmarkHundredThousandLinks(b *testing.B) {
 	})
 	b.Run("search", func(b *testing.B) {
 		for b.Loop() {
-			p.current.Load().list("l1", "")
+			p.current.Load().list(listQuery{text: "l1", chosen: ""})
 		}
 	})
 	b.Run("unknown-link", func(b *testing.B) {

@@ -12,24 +12,6 @@ import (
 // listedLinks is how many links the page gets at once.
 const listedLinks = 200
 
-type listing struct {
-	// Links has the names of Rows.
-	Links   []string `json:"links"`
-	Rows    []listed `json:"rows"`
-	Matches int      `json:"matches"`
-	// HasChosen says whether the link that the page shows still exists.
-	HasChosen bool `json:"hasChosen"`
-}
-
-type listed struct {
-	Name   string `json:"name"`
-	Domain string `json:"domain"`
-	Slug   string `json:"slug"`
-	Title  string `json:"title"`
-	// Path is set if the search was a URL that leads to the link. It is the path to try.
-	Path string `json:"path"`
-}
-
 // How well a link fits a search, the best first.
 const (
 	isSlug = iota
@@ -71,24 +53,25 @@ func (e *entry) fit(text string) int {
 	return inSlug
 }
 
-func (e *entry) listed() listed {
-	return listed{Name: e.name, Domain: e.link.Domain(), Slug: e.link.Slug(), Title: e.title}
-}
-
-// list returns the links that fit a search or, if text is "", the first of all.
-func (c *catalog) list(text, chosen string) listing {
-	found := listing{Links: []string{}, Rows: []listed{}, HasChosen: c.byName[chosen] != nil}
+// list returns the links that fit a search or, without one, the first of all.
+func (c *catalog) list(query listQuery) listing {
+	found := listing{Links: []string{}, Rows: []listed{}, HasChosen: c.byName[query.chosen] != nil}
 	var rows []listed
-	if text == "" {
-		rows, found.Matches = c.browse(chosen)
+	if query.text == "" && query.domain == nil && query.tag == "" {
+		rows, found.Matches = c.browse(query.chosen)
 	} else {
-		rows, found.Matches = c.search(text)
+		rows, found.Matches = c.search(query)
 	}
 	for _, row := range rows[:min(len(rows), listedLinks)] {
-		found.Rows = append(found.Rows, row)
-		found.Links = append(found.Links, row.Name)
+		found.add(row)
 	}
 	return found
+}
+
+// passes reports whether a link has the query's domain and tag.
+func (q listQuery) passes(e *entry) bool {
+	return (q.domain == nil || *q.domain == e.link.Domain()) &&
+		(q.tag == "" || e.link.Plan().Tags != 0 && slices.Contains(e.listed().Tags, q.tag))
 }
 
 // browse returns the first links, and the chosen one wherever it stands.
@@ -96,7 +79,10 @@ func (c *catalog) browse(chosen string) (rows []listed, matches int) {
 	for i := range min(len(c.entries), listedLinks) {
 		rows = append(rows, c.entries[i].listed())
 	}
-	if e, _ := c.named(chosen); e != nil && !slices.Contains(rows, e.listed()) {
+	if e, _ := c.named(
+		chosen,
+	); e != nil &&
+		!slices.ContainsFunc(rows, func(row listed) bool { return row.Name == e.name }) {
 		rows = slices.Insert(rows, 0, e.listed())
 	}
 	return rows, len(c.entries)
@@ -104,14 +90,15 @@ func (c *catalog) browse(chosen string) (rows []listed, matches int) {
 
 // search finds the links with that text in their slug, an alias, their title or their
 // domain, the best first. A short URL, or a path, also finds the link that it leads to.
-func (c *catalog) search(text string) (rows []listed, matches int) {
+func (c *catalog) search(query listQuery) (rows []listed, matches int) {
+	text := query.text
 	var path string
 	first := c.byName[text]
 	if first == nil {
 		first, path = c.reachedBy(text)
 	}
 	var byFit [noFit][]listed
-	if first != nil {
+	if first != nil && query.passes(first) {
 		row := first.listed()
 		row.Path = path
 		if path != "" && first.link.Slug() == rules.NotFoundSlug { // it may be a slug that is half typed
@@ -125,7 +112,7 @@ func (c *catalog) search(text string) (rows []listed, matches int) {
 	for i := range c.entries {
 		e := &c.entries[i]
 		fit := e.fit(text)
-		if fit == noFit || e == first {
+		if fit == noFit || e == first || !query.passes(e) {
 			continue
 		}
 		matches++

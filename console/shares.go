@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/turnout-edge/turnout/clicks/stats"
+	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/plan"
 )
@@ -33,6 +34,9 @@ func (p *Playground) shares(ctx context.Context, name string) (shares, error) {
 	found, _, err := p.current.Load().find(name)
 	if err != nil {
 		return shares{}, err
+	}
+	if p.Traffic == nil {
+		return shares{}, api.Refusal(api.NotFound, "no clicks were given")
 	}
 	counts, err := p.Traffic(ctx, idOf(found.link))
 	return sharesOf(found.link, counts), err

@@ -26,6 +26,12 @@ type visit struct {
 	Withheld []string `json:"withheld"`
 }
 
+// tried is a visit, and perhaps the unsaved link that it is to.
+type tried struct {
+	visit
+	Draft *draft `json:"draft"`
+}
+
 // programs has the headers of the visitors that are not people.
 var programs = map[string]map[string]string{
 	"preview": {"User-Agent": "Slackbot-LinkExpanding 1.0"},

@@ -6,6 +6,10 @@ import (
 	"slices"
 )
 
+// EventColumns are those that Select can decode into a clicks.Event as they are.
+const EventColumns = "id, pop, `domain`, slug, `rule`, `variant`, `to`, `status`, country, device, os, browser," +
+	" `language`, referrer, utm_source, utm_medium, utm_campaign, ip, ua_hash, tags, in_app, `path`"
+
 // Column is one that the table of clicks gained after it was made.
 type Column struct {
 	Name, Type string

@@ -120,6 +120,41 @@ func (s *server) MostClicked(ctx context.Context, domains []string, after *Total
 	return s.totals(ctx, condition, fmt.Sprintf("%s ORDER BY Clicks DESC, Domain, Slug LIMIT %d", having, limit))
 }
 
+func (s *server) Days(ctx context.Context, domains []string, tag string, since time.Time) (days []Day, err error) {
+	if err := s.migrate(ctx); err != nil {
+		return nil, err
+	}
+	condition := fmt.Sprintf("bot = 0 AND toUInt32(`time`) >= %d", max(dayNumber(since), 0)*secondsPerDay)
+	if domains != nil {
+		condition += " AND `domain` IN " + quoteAll(domains)
+	}
+	if tag != "" {
+		condition += " AND has(tags, " + clickhouse.Quote(tag) + ")"
+	}
+	query := fmt.Sprintf("SELECT toUInt32(intDiv(toUInt32(`time`), %d)) AS Number, toUInt32(count()) AS Clicks"+
+		" FROM %s FINAL WHERE %s GROUP BY Number ORDER BY Number", secondsPerDay, s.db.Table(clickhouse.Clicks), condition)
+	err = clickhouse.Select(ctx, s.db, query, func(row struct{ Number, Clicks int64 }) {
+		days = append(days, dayOf(row.Number, row.Clicks))
+	})
+	return days, err
+}
+
+func (s *server) Recent(ctx context.Context, link Link, limit int, visit func(*clicks.Event)) error {
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	query := fmt.Sprintf("SELECT %s, weight, toUInt32(`time`) AS Moment FROM %s FINAL WHERE bot = 0 AND %s"+
+		" ORDER BY Moment DESC LIMIT %d", clickhouse.EventColumns, s.db.Table(clickhouse.Clicks), isOf(link), limit)
+	type storedClick struct {
+		clicks.Event
+		Moment int64
+	}
+	return clickhouse.Select(ctx, s.db, query, func(row storedClick) {
+		row.Time = time.Unix(row.Moment, 0)
+		visit(&row.Event)
+	})
+}
+
 func isOf(link Link) string {
 	return "slug = " + clickhouse.Quote(link.Slug) + " AND `domain` = " + clickhouse.Quote(link.Domain)
 }

@@ -30,6 +30,20 @@ type Total struct {
 	Clicks int64
 }
 
+// Day is how often people clicked on a UTC day.
+type Day struct {
+	Date   string `json:"value"`
+	Clicks int64  `json:"clicks"`
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+func dayNumber(t time.Time) int64 { return t.Unix() / secondsPerDay }
+
+func dayOf(number, count int64) Day {
+	return Day{Date: time.Unix(number*secondsPerDay, 0).UTC().Format(time.DateOnly), Clicks: count}
+}
+
 // Store is safe for concurrent use.
 type Store interface {
 	// Add returns once the clicks are safe. One that is there already changes nothing. It may reorder them.
@@ -41,6 +55,11 @@ type Store interface {
 	// MostClicked returns the totals above zero that follow one, or for nil the first. The highest come
 	// first, and then they are in order of domain and slug. Unless domains is nil, they are of those only.
 	MostClicked(ctx context.Context, domains []string, after *Total, limit int) ([]Total, error)
+	// Days returns the days from since on that have clicks, in order. A tag other than "" counts only
+	// the clicks that have it, and domains is as in MostClicked.
+	Days(ctx context.Context, domains []string, tag string, since time.Time) ([]Day, error)
+	// Recent visits the newest clicks that people made on a link. The Event is reused between calls.
+	Recent(ctx context.Context, link Link, limit int, visit func(*clicks.Event)) error
 	// Has reports whether a link has any click, even a bot's.
 	Has(ctx context.Context, link Link) (bool, error)
 	// Erase deletes a link's clicks for good.

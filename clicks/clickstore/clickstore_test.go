@@ -68,6 +68,58 @@ func TestTidyingDeletesWholeDays(t *testing.T) {
 	}
 }
 
+func TestDailyTotalsAndRecentClicks(t *testing.T) {
+	check := func(t *testing.T, store clickstore.Store) {
+		event := func(i int, domain string, bot bool, tags ...string) clicks.Event {
+			at := fakeclicks.Start.Add(time.Duration(i) * 13 * time.Hour)
+			return clicks.Event{ID: fmt.Sprint(i), Domain: domain, Slug: "a", Time: at, Bot: bot, Tags: tags, Weight: 50}
+		}
+		for range 2 {
+			must(0, store.Add(t.Context(), []clicks.Event{
+				event(
+					0,
+					"",
+					false,
+					"x",
+					"x",
+				),
+				event(1, "a.test", false, "x"),
+				event(2, "a.test", false),
+				event(3, "a.test", true),
+			}))
+		}
+		wantDays := func(domains []string, tag, want string) {
+			t.Helper()
+			if got := fmt.Sprint(must(store.Days(t.Context(), domains, tag, time.Time{}))); got != want {
+				t.Errorf("%v, tag %q: got %s, want %s", domains, tag, got, want)
+			}
+		}
+		wantDays(nil, "", "[{2026-03-01 2} {2026-03-02 1}]")
+		wantDays(nil, "x", "[{2026-03-01 2}]")
+		wantDays([]string{"a.test"}, "x", "[{2026-03-01 1}]")
+		link, newest := clickstore.Link{Domain: "a.test", Slug: "a"}, ""
+		must(
+			0,
+			store.Recent(
+				t.Context(),
+				link,
+				1,
+				func(e *clicks.Event) { newest += fmt.Sprint(e.ID, " ", e.Weight, e.Time.UTC().Hour()) },
+			),
+		)
+		if newest != "2 50 2" {
+			t.Errorf("the newest click is %q", newest)
+		}
+		must(0, store.Erase(t.Context(), link))
+		wantDays(nil, "", "[{2026-03-01 1}]")
+	}
+	check(t, open(t, filepath.Join(t.TempDir(), "clicks.db")))
+	servers.EachClickHouse(
+		t,
+		func(t *testing.T, db *servers.ClickHouse) { check(t, must(clickstore.Open(t.Context(), db.URL))) },
+	)
+}
+
 func TestTheStoreLeavesRoomOnItsDisk(t *testing.T) {
 	disk := servers.SmallDisk(t, 8)
 	store := open(t, filepath.Join(disk, "clicks.db"))

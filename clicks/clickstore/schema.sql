@@ -20,4 +20,13 @@ CREATE TABLE IF NOT EXISTS clicks (
     PRIMARY KEY (link, at, id)
 ) STRICT, WITHOUT ROWID;
 
+-- People's clicks on each UTC day since 1970. A click counts under the tag '', and under each of its own.
+CREATE TABLE IF NOT EXISTS days (
+    tag    TEXT NOT NULL,
+    day    INTEGER NOT NULL,
+    domain TEXT NOT NULL,
+    clicks INTEGER NOT NULL,
+    PRIMARY KEY (tag, day, domain)
+) STRICT, WITHOUT ROWID;
+
 PRAGMA user_version = 1;

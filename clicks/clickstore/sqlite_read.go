@@ -12,6 +12,9 @@ import (
 	"github.com/turnout-edge/turnout/clicks/stats"
 )
 
+// inDomains narrows a query to the list that is its first parameter, unless that is null.
+const inDomains = " AND (?1 = 'null' OR domain IN (SELECT value FROM json_each(?1)))"
+
 // querier is a pool or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
@@ -63,19 +66,7 @@ func (f *file) scan(ctx context.Context, wanted stats.Wanted, visit func(*clicks
 		return err
 	}
 	var e clicks.Event
-	scanClick := func(rows *sql.Rows) error {
-		var at int64
-		var record string
-		if err := rows.Scan(&at, &e.ID, &e.Bot, &record); err != nil {
-			return err
-		}
-		if err := readRecord(record, &e); err != nil {
-			return err
-		}
-		e.Time = time.UnixMilli(at).UTC()
-		visit(&e)
-		return nil
-	}
+	scanClick := clickScanner(&e, visit)
 	scanLink := func(links *sql.Rows) error {
 		var id int64
 		if err := links.Scan(&id, &e.Domain, &e.Slug); err != nil || !wanted.Link(e.Domain, e.Slug) {
@@ -100,6 +91,35 @@ func (f *file) scan(ctx context.Context, wanted stats.Wanted, visit func(*clicks
 		until,
 		jsonList(wanted.Slugs),
 	)
+}
+
+// clickScanner reads rows of at, id, bot and record into an event, and visits it.
+func clickScanner(e *clicks.Event, visit func(*clicks.Event)) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		var at int64
+		var record string
+		if err := rows.Scan(&at, &e.ID, &e.Bot, &record); err != nil {
+			return err
+		}
+		if err := readRecord(record, e); err != nil {
+			return err
+		}
+		e.Time = time.UnixMilli(at).UTC()
+		visit(e)
+		return nil
+	}
+}
+
+func (f *file) Recent(ctx context.Context, link Link, limit int, visit func(*clicks.Event)) error {
+	return recent(ctx, f.readers, link, limit, visit)
+}
+
+// recent visits all of people's clicks if limit is negative.
+func recent(ctx context.Context, db querier, link Link, limit int, visit func(*clicks.Event)) error {
+	return each(ctx, db, clickScanner(&clicks.Event{Domain: link.Domain, Slug: link.Slug}, visit), `
+		SELECT at, id, bot, record FROM clicks
+		WHERE link = (SELECT id FROM links WHERE slug = ? AND domain = ?) AND NOT bot ORDER BY at DESC LIMIT ?`,
+		link.Slug, link.Domain, limit)
 }
 
 func (f *file) totals(ctx context.Context, condition string, args ...any) (totals []Total, err error) {
@@ -136,7 +156,6 @@ func (f *file) Has(ctx context.Context, link Link) (bool, error) {
 
 func (f *file) MostClicked(ctx context.Context, domains []string, after *Total, limit int) ([]Total, error) {
 	after = cmp.Or(after, &Total{Clicks: math.MaxInt64})
-	const inDomains = " AND (?1 = 'null' OR domain IN (SELECT value FROM json_each(?1)))"
 	// Each part starts with a seek: the rest of one count, and then the lower counts.
 	ties, err := f.totals(ctx, "INDEXED BY links_most_clicked WHERE -clicks = ?2 AND (domain, slug) > (?3, ?4)"+inDomains+
 		" ORDER BY domain, slug LIMIT ?5", jsonList(domains), -after.Clicks, after.Domain, after.Slug, limit)

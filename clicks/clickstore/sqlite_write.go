@@ -21,6 +21,7 @@ const (
 // adder is the statements of one Add.
 type adder struct {
 	findLink, addLink, addClick, count *sql.Stmt
+	days                               dayChanges
 	record                             []byte
 }
 
@@ -36,7 +37,7 @@ func (f *file) Add(ctx context.Context, events []clicks.Event) error {
 	return f.write(ctx, func(tx *sql.Tx) (err error) {
 		// A context that can end would cost each statement a goroutine. The transaction still ends with it.
 		ctx := context.WithoutCancel(ctx)
-		var a adder
+		a := adder{days: dayChanges{}}
 		for statement, query := range map[**sql.Stmt]string{
 			&a.findLink: "SELECT id FROM links WHERE slug = ? AND domain = ?",
 			&a.addLink:  "INSERT INTO links VALUES (NULL, ?1, ?2, 0, ?3, ?3) RETURNING id",
@@ -52,7 +53,7 @@ func (f *file) Add(ctx context.Context, events []clicks.Event) error {
 				return err
 			}
 		}
-		return nil
+		return a.days.store(ctx, tx)
 	})
 }
 
@@ -75,8 +76,9 @@ func (a *adder) add(ctx context.Context, link Link, events []*clicks.Event) erro
 		if err != nil {
 			return err
 		}
-		if added, _ := result.RowsAffected(); !e.Bot { // SQLite always knows
-			people += added
+		if added, _ := result.RowsAffected(); added > 0 && !e.Bot { // SQLite always knows
+			people++
+			a.days.add(e, 1)
 		}
 	}
 	_, err = a.count.ExecContext(ctx, people, first, last, id)
@@ -85,6 +87,13 @@ func (a *adder) add(ctx context.Context, link Link, events []*clicks.Event) erro
 
 func (f *file) Erase(ctx context.Context, link Link) error {
 	err := f.write(ctx, func(tx *sql.Tx) error {
+		days := dayChanges{}
+		if err := recent(ctx, tx, link, -1, func(e *clicks.Event) { days.add(e, -1) }); err != nil {
+			return err
+		}
+		if err := days.store(ctx, tx); err != nil {
+			return err
+		}
 		var id int64
 		err := tx.QueryRowContext(
 			ctx,
@@ -125,6 +134,9 @@ func (f *file) Tidy(ctx context.Context, cutoff time.Time) error {
 			return err
 		}
 		more = len(ids) == expiredAtOnce
+	}
+	if _, err := f.writer.ExecContext(ctx, "DELETE FROM days WHERE day < ?", dayNumber(cutoff)); err != nil {
+		return err
 	}
 	return sqlitefile.Scrub(ctx, f.writer, true)
 }

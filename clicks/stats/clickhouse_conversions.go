@@ -15,9 +15,6 @@ const (
 	idBytes = 200 << 10
 	// maxID is well past the length of any click's id.
 	maxID = 1 << 10
-
-	eventColumns = "id, pop, `domain`, slug, `rule`, `variant`, `to`, `status`, country, device, os, browser," +
-		" `language`, referrer, utm_source, utm_medium, utm_campaign, ip, ua_hash, tags, in_app, `path`"
 )
 
 // storedClick is a row of the table. The fields beside Event are those that it stores in another form.
@@ -40,9 +37,13 @@ func (s *stored) findConversions(ctx context.Context) error {
 		for size := 0; n < len(ids) && size < idBytes; n++ {
 			size += len(clickhouse.Quote(ids[n])) + len(", ")
 		}
-		sql := s.selectSQL + eventColumns + ", toUInt32(`time`) AS Moment, bot AS IsBot, is_repeat AS IsRepeat," +
-			" is_hosting AS IsHosting, is_anonymous AS Anonymous FROM " + s.db.Table(clickhouse.Clicks) +
-			" FINAL WHERE id IN (" + quoteAll(ids[:n]) + ")" + s.inDomainsSQL()
+		sql := s.selectSQL + clickhouse.EventColumns + ", toUInt32(`time`) AS Moment, bot AS IsBot, is_repeat AS IsRepeat," +
+			" is_hosting AS IsHosting, is_anonymous AS Anonymous FROM " + s.db.Table(
+			clickhouse.Clicks,
+		) +
+			" FINAL WHERE id IN (" + quoteAll(
+			ids[:n],
+		) + ")" + s.inDomainsSQL()
 		if err := clickhouse.Select(ctx, s.db, sql, s.addStoredClick); err != nil {
 			return err
 		}

@@ -1,100 +1,100 @@
-// The page's state is one visit. Each change remembers it, asks the server and draws the answer.
-import { recall, remember, share } from "./address.js";
-import { drawAnswer, drawProblem, drawState } from "./draw.js";
-import { ask, newest } from "./api.js";
-import { $ } from "./dom.js";
-import { drawForm, drawHints, setUpForm } from "./form.js";
-import { drawLinks, markChosen } from "./links.js";
-import { drawRevisions, forgetRevisions } from "./revisions.js";
-import { drawTraffic, drawTrafficProblem, forgetTraffic } from "./traffic.js";
+// Each view has a URL. This draws the one that the URL names.
+
+import { hrefOf, params } from "./address.js";
+import { ask, server, user } from "./api.js";
+import { $, el, fill, link, sentence } from "./dom.js";
+import { drawState } from "./draw.js";
+import { showImport } from "./import.js";
+import { forgetLink, showLink } from "./link.js";
+import { showList } from "./list.js";
+import { showNumbers } from "./numbers.js";
+import { showSignIn } from "./signin.js";
+import { stopTrying } from "./try.js";
 
 const pollMilliseconds = 500;
-
-let visit = recall();
-// state is the server's, or null while it does not answer.
-let state = null;
-let hasForm = false;
-let nothingFound = false;
-// typedIn is the field of the last change. All that is typed there is one step for Back.
-let typedIn;
-
-// change takes a part of the visit. Its pins are added to the others, unless they are null.
-function change(part, field) {
-  const searchChanged = "search" in part && part.search !== visit.search;
-  visit = { ...visit, ...part, given: part.given === null ? {} : { ...visit.given, ...part.given } };
-  remember(visit, !field || field !== typedIn);
-  typedIn = field;
-  drawForm(visit, change);
-  if (searchChanged) list(field === $("search"));
-  else show();
-}
-
-const choose = ({ name, path }) => change({ link: name, path: path || keptQuery() });
-
-// A query belongs to the visitor, and so goes along to another link.
-const keptQuery = () => visit.path.match(/\?.*/)?.[0] ?? "";
-
-const list = newest(async (signal, takeBest) => {
-  const found = await ask("links", { q: visit.search, chosen: visit.link }, { signal });
-  const [best] = found.rows;
-  nothingFound = !best && visit.search.trim() !== "";
-  if (best && (!visit.link || (takeBest && visit.search.trim()))) {
-    visit = { ...visit, link: best.name, path: best.path || (visit.link ? keptQuery() : visit.path) };
-    remember(visit, false);
-    drawForm(visit, change);
-  }
-  drawLinks(found, choose);
-  await show();
-}, drawProblem);
-
-const showTraffic = newest(drawTraffic, drawTrafficProblem);
-
-const show = newest(async (signal) => {
-  if (state?.hasHistory) drawRevisions(!nothingFound && visit.link);
-  if (nothingFound) return drawProblem(`No link matches “${visit.search.trim()}”.`);
-  if (!visit.link) return drawProblem("There are no links to try yet.");
-  const asked = visit;
-  const answer = await ask("visit", {}, { method: "POST", body: JSON.stringify(asked), signal });
-  if (asked !== visit) return; // a search, or Back, is about to show another
-  share(visit, answer.shared);
-  markChosen(answer.link);
-  document.title = visit.link + " · Turnout playground";
-  if (answer.problem) return drawProblem(answer.problem);
-  drawHints(answer);
-  drawAnswer(answer, visit, change);
-  if (state?.hasTraffic) showTraffic();
-}, drawProblem);
-
-async function follow() {
-  try {
-    if (!hasForm) {
-      setUpForm(await ask("inputs"), change);
-      drawForm(visit, change);
-      hasForm = true;
-    }
-    const latest = await ask("state");
-    if (latest.revision !== state?.revision) {
-      state = latest;
-      drawState(state);
-      forgetTraffic();
-      forgetRevisions();
-      await list(false);
-    }
-  } catch {
-    state = null;
-    drawState(null);
-  }
-  setTimeout(follow, pollMilliseconds);
-}
-
-$("search").oninput = ({ target }) => change({ search: target.value }, target);
-document.addEventListener("focusout", () => {
-  typedIn = undefined;
-});
-window.onpopstate = () => {
-  visit = recall();
-  typedIn = undefined;
-  drawForm(visit, change);
-  list(false);
+const views = {
+  links: showList, import: showImport, numbers: showNumbers,
+  try: showLink, edit: showLink, new: showLink, history: showLink, "link-numbers": showLink,
 };
-follow();
+
+function viewOf(written) {
+  if (Object.hasOwn(views, written.get("view"))) return written.get("view");
+  return user() && !written.has("link") ? "links" : "try";
+}
+
+function reveal(view) {
+  for (const part of document.querySelectorAll("[data-views]")) part.hidden = !part.dataset.views.split(" ").includes(view);
+  $("history").hidden = true;
+  $("trouble").hidden = true;
+  $("dialog").close();
+  fill($("view"));
+  stopTrying();
+}
+
+function drawHeader(view) {
+  const { hasTraffic } = server.state;
+  const sections = user()
+    ? [["links", "Links"], hasTraffic && ["numbers", "Numbers"], user().canWrite && ["import", "Import"]]
+    : [["links", "Links"], ["try", "Try a visitor"]];
+  fill($("nav"), ...sections.filter(Boolean).map(([name, label]) =>
+    link(hrefOf({ view: name }), { id: "nav-" + name, ariaCurrent: name === view ? "page" : null }, label)));
+  $("product").textContent = user() ? "" : "playground";
+  $("sign-out").hidden = !user();
+  $("who").textContent = user()?.name ?? "";
+}
+
+async function draw() {
+  if (!server.state) return start();
+  const view = viewOf(params());
+  if (views[view] !== showLink) forgetLink();
+  reveal(view);
+  drawHeader(view);
+  await views[view](view, params()).catch(drawTrouble);
+}
+
+function drawTrouble(error) {
+  if (error.status === 401 || error.name === "AbortError") return;
+  $("trouble").hidden = false;
+  fill($("trouble"), sentence(error.message) + " ", el("button", { onclick: start }, "Try again"));
+}
+
+// start draws with what the server says now. The playground's files change, so it keeps asking.
+async function start() {
+  try {
+    server.state = await ask("state");
+    forgetLink();
+    if (!user()) follow();
+    await draw();
+  } catch (error) {
+    drawTrouble(error);
+  }
+}
+
+let following;
+
+function follow() {
+  drawState(server.state);
+  let known = server.state.revision;
+  clearTimeout(following);
+  following = setTimeout(async function poll() {
+    const latest = await ask("state").catch(() => null);
+    if (latest && latest.revision !== known) return start();
+    if (!latest) drawState(null);
+    known = latest?.revision;
+    following = setTimeout(poll, pollMilliseconds);
+  }, pollMilliseconds);
+}
+
+addEventListener("signed-out", ({ detail }) => {
+  const wasSignedIn = Boolean(server.state) || $("sign-in").dataset.ended === "true";
+  server.state = null;
+  reveal("sign-in");
+  fill($("nav"));
+  $("sign-out").hidden = true;
+  showSignIn(detail, wasSignedIn);
+});
+addEventListener("popstate", draw);
+addEventListener("redraw", start);
+// The next person at this browser must not find the drafts.
+$("sign-out").onsubmit = () => sessionStorage.clear();
+start();

@@ -8,6 +8,7 @@ import { drawGrid } from "./grid.js";
 export function drawState(state) {
   const faults = state?.faults ?? [];
   const isSound = state && !faults.length;
+  $("state").hidden = false;
   $("state").textContent = state ? "following " + state.paths.join(", ") : "stopped";
   $("state").className = isSound ? "sound" : "broken";
   $("faults").hidden = isSound;
@@ -22,21 +23,22 @@ export function drawProblem(message) {
   $("details").hidden = true;
 }
 
-export function drawAnswer(answer, visit, change) {
+export function drawAnswer(answer, visit, change, onKeep) {
   const asks = answer.protected ? " asks for its password, then answers" : " answers";
   fill($("answer"),
     span(answer.status >= 400 ? "code refused" : "code", String(answer.status)),
     el("div", {},
       el("small", {}, answer.requested + asks),
       el("p", { id: "location" }, answer.summary),
-      ...notesOf(answer, visit).map((note) => el("p", { className: "note" }, note))));
+      ...notesOf(answer, visit).map((note) => el("p", { className: "note" }, note))),
+    onKeep && answer.kept && button({ id: "keep", onclick: () => onKeep(answer.kept) }, "Keep as a test"));
   $("details").hidden = false;
   drawContent(answer);
   drawMatch(answer.match, change);
   drawFlow(answer, change);
   drawSeen(answer, visit);
   drawGrid(answer, change);
-  drawTest(answer);
+  drawTest(onKeep ? {} : answer);
 }
 
 function notesOf({ notes, shared }, visit) {

@@ -1,9 +1,9 @@
 // The list of links.
 import { $, el, fill, span } from "./dom.js";
 
-export function drawLinks({ rows, matches }, choose) {
+export function drawLinks({ rows, matches, next }, choose) {
   const total = matches.toLocaleString("en");
-  $("count").textContent = matches > rows.length ? `${rows.length} of ${total}` : `${total} found`;
+  $("count").textContent = matches > rows.length ? `${rows.length} of ${total}` : `${total}${next ? "+" : ""} found`;
   fill($("links"), ...rows.map((link) => drawLink(link, choose)));
 }
 

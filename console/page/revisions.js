@@ -1,6 +1,7 @@
 // A link's history at the origin.
-import { ask, newest } from "./api.js";
-import { $, el, fill, sentence, span } from "./dom.js";
+import { ask, newest, user } from "./api.js";
+import { $, button, el, fill, sentence, span } from "./dom.js";
+import { reviewUndo } from "./review.js";
 
 let shown;
 
@@ -27,10 +28,12 @@ function itemsOf({ revisions, more }) {
   return [...revisions.map(drawRevision), more && note("turnout log shows the older revisions.")];
 }
 
-function drawRevision({ number, time, author, message, change, effect }) {
+function drawRevision({ number, time, author, message, change, effect, links, canUndo }) {
   const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return el("li", {},
-    el("h3", {}, "Revision " + number, span("verdict", change), el("small", {}, `${author}, ${when}`)),
+    el("h3", {}, "Revision " + number, span("verdict", change), el("small", {}, `${author}, ${when}`),
+      canUndo && user()?.canWrite &&
+        button({ ariaLabel: "Undo revision " + number, onclick: () => reviewUndo(number, links) }, "Undo…")),
     message && el("p", {}, message),
-    effect && el("pre", {}, effect));
+    effect && el("pre", { tabIndex: 0 }, effect));
 }

@@ -4,6 +4,8 @@ package api
 type Write struct {
 	Message       string
 	DryRun, Force bool
+	// Replay has a dry run's effect also judge recent clicks.
+	Replay bool
 	// MaxDeletes is the most links that may go. If it is nil, only a mass delete is refused.
 	MaxDeletes *int
 }

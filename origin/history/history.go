@@ -13,16 +13,20 @@ import (
 
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
-	"github.com/turnout-edge/turnout/origin/client"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/diff"
 	"github.com/turnout-edge/turnout/rules/pattern"
 	"github.com/turnout-edge/turnout/rules/report"
 )
 
+// Source lists an origin's revisions, as client.Client does.
+type Source interface {
+	Revisions(ctx context.Context, link *api.ID, author string, limit int) (found []api.Revision, more bool, err error)
+}
+
 // Reader reads the newest revisions.
 type Reader struct {
-	Origin   *client.Client
+	Origin   Source
 	Compiler *rules.Compiler
 	// Limit is 0 for all of them.
 	Limit int

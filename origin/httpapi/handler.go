@@ -59,6 +59,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.mux.ServeHTTP(w, r)
 }
 
+// Handle adds pages to the port. Call it before Serve.
+func (h *Handler) Handle(pattern string, pages http.Handler) { h.mux.Handle(pattern, pages) }
+
+type callerKey struct{}
+
+// ServeAs answers a request to the API for a caller who is known by other means than its header.
+func (h *Handler) ServeAs(w http.ResponseWriter, r *http.Request, caller service.Caller) {
+	h.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
+}
+
 func (h *Handler) authenticate(header http.Header) (caller service.Caller, known bool) {
 	scheme, secret, _ := strings.Cut(header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
@@ -93,7 +103,10 @@ func (h *Handler) call(route route, w http.ResponseWriter, r *http.Request) erro
 	defer cancel()
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout)) // a test's recorder has none
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
-	caller, known := h.authenticate(r.Header)
+	caller, known := r.Context().Value(callerKey{}).(service.Caller)
+	if !known {
+		caller, known = h.authenticate(r.Header)
+	}
 	if !known {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return api.Refusal(http.StatusUnauthorized, "the token is missing or wrong; send Authorization: Bearer TOKEN")

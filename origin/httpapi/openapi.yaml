@@ -42,6 +42,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
         - {name: slug_length, in: query, schema: {type: integer, minimum: 4, maximum: 32}, description: Of the slugs that are made up.}
         - name: Idempotency-Key
           in: header
@@ -79,6 +80,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       requestBody: {$ref: "#/components/requestBodies/Link"}
       responses:
         "200": {$ref: "#/components/responses/Link"}
@@ -90,6 +92,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       requestBody:
         required: true
         content:
@@ -103,6 +106,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         "204": {description: "Deleted. The Turnout-Revision header has the revision, and Turnout-Warning the first warnings."}
@@ -118,6 +122,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -132,6 +137,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -146,6 +152,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -155,6 +162,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -169,6 +177,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
       responses:
         "200": {$ref: "#/components/responses/Written"}
         default: {$ref: "#/components/responses/Refused"}
@@ -356,6 +365,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
         - $ref: "#/components/parameters/MaxDeletes"
         - {name: specs, in: query, schema: {type: boolean}, description: Give each version in the answer its `link`.}
       responses:
@@ -382,6 +392,7 @@ paths:
         - $ref: "#/components/parameters/Message"
         - $ref: "#/components/parameters/Force"
         - $ref: "#/components/parameters/DryRun"
+        - $ref: "#/components/parameters/Clicks"
         - $ref: "#/components/parameters/MaxDeletes"
         - {name: specs, in: query, schema: {type: boolean}, description: Give each version in the answer its `link`.}
       requestBody:
@@ -431,6 +442,11 @@ components:
       name: dry_run
       in: query
       description: Check and test everything, then roll back. The answer is a 200 with `effect`.
+      schema: {type: boolean}
+    Clicks:
+      name: clicks
+      in: query
+      description: Have a dry run's `effect` judge the last 10,000 clicks by people on each of up to 10 changed links.
       schema: {type: boolean}
   requestBodies:
     Link:
@@ -521,6 +537,7 @@ components:
         equal: {type: boolean}
         differences: {type: array, items: {type: object}}
         unproven: {type: array, items: {type: object}}
+        clicks: {type: object}
     Problem:
       type: object
       required: [link, field, message]

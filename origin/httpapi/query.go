@@ -16,7 +16,7 @@ import (
 // parameters has every query parameter of the API, with the check of its value.
 var parameters = map[string]func(value string) error{
 	"adopt": isSwitch, "dry_run": isSwitch, "force": isSwitch, "overwrite": isSwitch, "pattern": isSwitch,
-	"conversions": isSwitch, "include_bots": isSwitch, "specs": isSwitch, "verbatim": isSwitch,
+	"clicks": isSwitch, "conversions": isSwitch, "include_bots": isSwitch, "specs": isSwitch, "verbatim": isSwitch,
 	"base": isNumber, "limit": isNumber, "max_deletes": isNumber, "revision": isNumber, "slug_length": isNumber,
 	"cursor": isText, "domain": isText, "message": isText, "owner": isText, "slug": isText,
 	"author": isText, "q": isText, "sort": isText, "tag": isText, "link": isText, "by": isText,

@@ -60,6 +60,7 @@ func (r *request) write() api.Write {
 	return api.Write{
 		Message:    r.query.Get("message"),
 		DryRun:     r.on("dry_run"),
+		Replay:     r.on("clicks"),
 		Force:      r.on("force"),
 		MaxDeletes: number[int](r, "max_deletes"),
 	}

@@ -23,13 +23,13 @@ type route struct {
 
 func (h *Handler) routes() []route {
 	const read, write = tokens.Read, tokens.Write
-	ofLink := []string{"domain", "pattern", "message", "force", "dry_run"}
+	ofLink := []string{"domain", "pattern", "message", "force", "dry_run", "clicks"}
 	ofCreate := append([]string{"slug_length"}, ofLink...)
 	ofStats := []string{
 		"domain", "link", "tag", "by", "since", "until", "timezone", "interval", "include_bots", "limit", "repeat_window",
 	}
 	ofApply := []string{"owner", "adopt", "overwrite", "max_deletes", "dry_run", "message", "force", "base", "verbatim"}
-	ofUndo := []string{"dry_run", "message", "force", "max_deletes", "specs"}
+	ofUndo := []string{"dry_run", "message", "force", "max_deletes", "specs", "clicks"}
 	ofName := []string{"domain", "pattern"}
 	return []route{
 		{"GET /v1/links", read, false, h.list, []string{"domain", "owner", "q", "tag", "sort", "limit", "cursor"}},

@@ -41,6 +41,15 @@ func (s *Service) Authenticate(secret string) (caller Caller, known bool) {
 	return Caller{}, false
 }
 
+// Person returns the caller who has an email address, which somebody else has verified.
+func (s *Service) Person(email string) (caller Caller, known bool) {
+	entry := s.Tokens.Person(email)
+	if entry == nil || notName(email) {
+		return Caller{}, false
+	}
+	return Caller{Name: email, Access: entry.Access, Scope: entry.Scope, Owner: entry.Owner}, true
+}
+
 // sameSecret compares hashes, so that not even the length shows in the timing.
 func sameSecret(a, b string) bool {
 	first := sha256.Sum256([]byte(a))

@@ -9,8 +9,6 @@ import (
 
 	"github.com/turnout-edge/turnout/clicks"
 	"github.com/turnout-edge/turnout/clicks/clickstore"
-	"github.com/turnout-edge/turnout/clicks/conversions"
-	"github.com/turnout-edge/turnout/clicks/stats"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
@@ -113,34 +111,4 @@ func (s *Service) tidyClicks(ctx context.Context) {
 		case <-time.After(time.Hour):
 		}
 	}
-}
-
-// Stats counts the clicks of a domain or, for nil, of all that the caller may see. sales may be nil.
-func (s *Service) Stats(
-	ctx context.Context, caller Caller, domain *string, request stats.Request, sales *conversions.List,
-) (*stats.Report, error) {
-	scope, err := caller.readScope(domain)
-	if err != nil {
-		return nil, err
-	}
-	query, err := request.Query()
-	if err != nil {
-		return nil, api.Refusal(api.BadRequest, "%v", err)
-	}
-	if s.Clicks == nil {
-		return nil, errNoClickStore
-	}
-	query.Domains = scope
-	query.Conversions = sales
-	select {
-	case s.counts <- struct{}{}:
-		defer func() { <-s.counts }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	report, err := s.Clicks.Count(ctx, query)
-	if err != nil {
-		return nil, s.clickFailure(err)
-	}
-	return report, nil
 }

@@ -32,7 +32,7 @@ func (s *Service) commit(ctx context.Context, job *write, work steps) error {
 		return nil
 	})
 	if errors.Is(err, errDryRun) {
-		job.effect, err = tried.effect(s.Compiler)
+		job.effect, err = s.effectOf(ctx, tried, job.Replay)
 		return err
 	}
 	if err == nil && job.revision > before.Revision {

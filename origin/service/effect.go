@@ -3,12 +3,15 @@ package service
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/turnout-edge/turnout/clicks"
+	"github.com/turnout-edge/turnout/clicks/clickstore"
 	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
@@ -22,6 +25,8 @@ import (
 type comparison struct {
 	before, after []*rules.Link
 	unproven      []diff.Doubt
+	// replaced has the links that were there before, and were edited.
+	replaced []store.ID
 }
 
 // comparisonOf reads a transaction that holds the job's edits.
@@ -55,6 +60,7 @@ func (s *Service) comparisonOf(ctx context.Context, tx store.Tx, job *write) (*c
 		isBlocked := states[id].Blocked
 		wasBlocked := isBlocked != edits[id].Noted
 		if change.Before != nil {
+			c.replaced = append(c.replaced, id)
 			c.add(&c.before, s.Compiler, id, origin.Stored{Slug: id.Slug, Spec: change.Before.Link, Blocked: wasBlocked})
 		}
 		if after := edits[id].After; after != nil {
@@ -96,9 +102,27 @@ func (c *comparison) add(side *[]*rules.Link, compiler *rules.Compiler, id store
 	*side = append(*side, link)
 }
 
-// effect returns what diff --json prints.
-func (c *comparison) effect(compiler *rules.Compiler) (json.RawMessage, error) {
-	result := diff.Compare(compiler, c.before, c.after, time.Now())
+// How many links' clicks a dry run judges, and how many of each.
+const (
+	replayedLinks  = 10
+	replayedClicks = 10_000
+)
+
+// effectOf returns what diff --json prints. It leaves the clicks out if their store is away.
+func (s *Service) effectOf(ctx context.Context, c *comparison, replay bool) (json.RawMessage, error) {
+	result := diff.Compare(s.Compiler, c.before, c.after, time.Now())
 	result.Unproven = append(result.Unproven, c.unproven...)
+	if replay && s.Clicks != nil && len(c.replaced) <= replayedLinks {
+		err := result.Replay(func(visit func(diff.Click)) (_ int, err error) {
+			for _, id := range c.replaced {
+				err = errors.Join(err,
+					s.Clicks.Recent(ctx, clickstore.Link(id), replayedClicks, func(e *clicks.Event) { visit(e.ForDiff()) }))
+			}
+			return 0, err
+		})
+		if err != nil {
+			result.Clicks = nil
+		}
+	}
 	return json.Marshal(report.Diff{Result: result})
 }

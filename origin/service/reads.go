@@ -10,6 +10,7 @@ import (
 	"github.com/turnout-edge/turnout/origin/api"
 	"github.com/turnout-edge/turnout/origin/store"
 	"github.com/turnout-edge/turnout/origin/tokens"
+	"github.com/turnout-edge/turnout/rules"
 )
 
 // findLink returns a link with its spec, or nil.
@@ -128,4 +129,43 @@ func (p Page) size(usual, most int) (int, error) {
 		return 0, api.Refusal(api.BadRequest, "limit is a number from 1 to %d", most)
 	}
 	return *p.Limit, nil
+}
+
+// Domains returns the domains that the caller is limited to, or else those that have links.
+func (s *Service) Domains(ctx context.Context, caller Caller) (domains []string, err error) {
+	if domains, err = caller.readScope(nil); domains != nil || err != nil {
+		return domains, err
+	}
+	err = s.Store.Read(ctx, func(view store.Reader) error {
+		domains, err = view.Domains(ctx)
+		return err
+	})
+	return domains, err
+}
+
+// Around returns the links that a request may be put to, of those that the caller may see.
+func (s *Service) Around(ctx context.Context, caller Caller, host, path string) (links []api.Link, err error) {
+	if err := caller.Require(tokens.Read); err != nil {
+		return nil, err
+	}
+	err = s.Store.Read(ctx, func(view store.Reader) error {
+		around := newFinder(ctx, view, s.Compiler, caller.Scope)
+		_, _ = rules.Outranked(around, host, path) // a link that does not compile answers nobody
+		candidates, _ := rules.Candidates(around, host, path)
+		ids := idsOfLinks(around.found)
+		for _, candidate := range candidates { // there may be too many patterns for found
+			ids = append(ids, store.ID{Domain: candidate.Link.Domain(), Slug: candidate.Link.Slug()})
+		}
+		found, err := view.Links(ctx, ids, true)
+		if err != nil || around.err != nil {
+			return cmp.Or(err, around.err)
+		}
+		var stored []store.Link
+		for _, link := range found {
+			stored = append(stored, *link)
+		}
+		links, err = describeLinks(ctx, view, stored)
+		return err
+	})
+	return links, err
 }

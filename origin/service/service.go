@@ -30,7 +30,7 @@ const (
 	// concurrentLoads leaves time and connections for writes, however many POPs start at once.
 	concurrentLoads = 2
 	// concurrentCounts bounds the memory that stats take.
-	concurrentCounts = 4
+	concurrentCounts = 3
 )
 
 // DefaultHistory is how long replaced versions are kept, unless Options say otherwise.
@@ -64,7 +64,8 @@ type Service struct {
 	purges                      *rate.Limiter
 	redisFailures               prometheus.Counter
 	failureLog, clickFailureLog rate.Sometimes
-	backups, loads, counts      chan struct{}
+	backups, loads              chan struct{}
+	counts, linkCounts          chan struct{}
 	turn                        turn
 	regions                     []*region
 	local                       *Local // nil unless a POP is in this process
@@ -83,6 +84,7 @@ func New(options Options) *Service {
 		failureLog:      rate.Sometimes{Interval: 10 * time.Second},
 		clickFailureLog: rate.Sometimes{Interval: 10 * time.Second},
 		counts:          make(chan struct{}, concurrentCounts),
+		linkCounts:      make(chan struct{}, concurrentCounts),
 		backups:         make(chan struct{}, concurrentBackups),
 		loads:           make(chan struct{}, concurrentLoads),
 	}

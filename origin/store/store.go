@@ -104,6 +104,8 @@ type Reader interface {
 	Erasures(ctx context.Context, hashes []string) ([]Erasure, error)
 	// Snapshots returns what each of the keys holds, even if that is nothing.
 	Snapshots(ctx context.Context, keys []origin.Key) (map[origin.Key]origin.Snapshot, error)
+	// Domains returns the domains that have links.
+	Domains(ctx context.Context) ([]string, error)
 	// HasDomain reports whether a domain has links.
 	HasDomain(ctx context.Context, domain string) (bool, error)
 	// Revisions returns revisions, newest first.

@@ -114,6 +114,18 @@ func (f *File) Find(secret string) *Token {
 	return f.current.Load().tokens[hashOf(secret)]
 }
 
+// Person returns the entry of an email address, or nil. A nil File has none.
+func (f *File) Person(email string) *Token {
+	email, ok := parseEmail(email)
+	if f == nil || !ok {
+		return nil
+	}
+	if entry := f.current.Load().tokens.find(key{email: email}); entry != nil && entry.Access != 0 {
+		return entry
+	}
+	return nil
+}
+
 // Degraded says what is faulty or held back, or returns "".
 func (f *File) Degraded() string {
 	if f == nil {

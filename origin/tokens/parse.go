@@ -80,6 +80,7 @@ func (r *reading) addDocuments(data []byte, names map[string]bool) error {
 		for pair := range slices.Chunk(root.Content, 2) {
 			if err := r.add(pair[0], resolve(pair[1]), names); err != nil {
 				r.faults = append(r.faults, err)
+				r.disable(resolve(pair[1]))
 			}
 		}
 	}
@@ -90,16 +91,34 @@ func (r *reading) add(name, fields *yaml.Node, names map[string]bool) error {
 	switch {
 	case err != nil:
 		return err
+	case token.email != "" && r.tokens[token.key()] != nil:
+		return faultAt(name, "another name has the same email")
 	case names[token.Name]:
 		return faultAt(name, "this name is given twice")
 	case r.tokens[hashOf(token.secret)] != nil:
 		return faultAt(name, "another name has the same token; give each its own")
-	case IsShort(token.secret):
+	case token.email == "" && IsShort(token.secret):
 		return fmt.Errorf("line %d: this entry is disabled, because %w", name.Line, ErrShort)
 	}
 	names[token.Name] = true
-	r.tokens[hashOf(token.secret)] = token
+	r.tokens[token.key()] = token
 	return nil
+}
+
+// disable takes all access from the person of a faulty entry, which may have been meant to limit them.
+func (r *reading) disable(fields *yaml.Node) {
+	for i := 0; i+1 < len(fields.Content); i += 2 {
+		if email, ok := parseEmail(resolve(fields.Content[i+1]).Value); ok {
+			r.tokens[key{email: email}] = &Token{}
+		}
+	}
+}
+
+var emailAddress = regexp.MustCompile(`^(\*|[^@\s*]+)@[^@\s*]+$`)
+
+func parseEmail(written string) (email string, ok bool) {
+	email = strings.ToLower(strings.TrimSpace(written))
+	return email, emailAddress.MatchString(email)
 }
 
 func notYAML(err error) error {
@@ -140,6 +159,11 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 			if value.Tag != "!!null" {
 				token.secret = strings.TrimSpace(value.Value)
 			}
+		case "email":
+			var ok bool
+			if token.email, ok = parseEmail(value.Value); !ok {
+				return nil, faultAt(key, `an email is one address, or "*@example.com" in quotes`)
+			}
 		case "access":
 			token.Access = map[string]Access{"read": Read, "write": Write, "pop": POP}[strings.ToLower(value.Value)]
 		case "owner":
@@ -152,11 +176,14 @@ func parseToken(name, fields *yaml.Node) (token *Token, err error) {
 				return nil, err
 			}
 		default:
-			hint := suggest.Hint(key.Value, []string{"token", "access", "domains", "owner"})
-			return nil, faultAt(key, "the keys are token, access, domains and owner"+hint)
+			hint := suggest.Hint(key.Value, []string{"token", "email", "access", "domains", "owner"})
+			return nil, faultAt(key, "the keys are token or email, access, domains and owner"+hint)
 		}
 	}
-	if token.secret == "" || strings.ContainsFunc(token.secret, unicode.IsControl) {
+	if token.email != "" && (seen["token"] || token.Access == POP) {
+		return nil, faultAt(name, "a person has an email in place of a token, and access: read or write")
+	}
+	if token.email+token.secret == "" || strings.ContainsFunc(token.secret, unicode.IsControl) {
 		return nil, faultAt(name, "it needs a token, which is one line of text")
 	}
 	if token.Access == 0 {

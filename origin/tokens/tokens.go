@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/turnout-edge/turnout/origin/store"
@@ -51,13 +52,36 @@ type Token struct {
 	// Owner, unless "", is the owner of the links that it makes, and of all that it may change.
 	Owner string
 
-	secret string
+	// An entry has a secret or, for a person, an email address in lower case.
+	secret, email string
 }
 
-// set files tokens under the hashes of their secrets, so the time that a lookup takes says nothing of a secret.
-type set map[[sha256.Size]byte]*Token
+// key is the hash of a secret, so that the time which a lookup takes says nothing of it, or else an email address.
+type key struct {
+	hash  [sha256.Size]byte
+	email string
+}
 
-func hashOf(secret string) [sha256.Size]byte { return sha256.Sum256([]byte(secret)) }
+// set is a file's entries. A person's without access keeps their domain's entry from standing in for them.
+type set map[key]*Token
+
+func hashOf(secret string) key { return key{hash: sha256.Sum256([]byte(secret))} }
+
+func (t *Token) key() key {
+	if t.email != "" {
+		return key{email: t.email}
+	}
+	return hashOf(t.secret)
+}
+
+// find returns the entry of a key or, for a person who has none, that of their address's domain.
+func (s set) find(k key) *Token {
+	at := strings.LastIndexByte(k.email, '@')
+	if s[k] != nil || at < 0 {
+		return s[k]
+	}
+	return s[key{email: "*" + k.email[at:]}]
+}
 
 // within returns what a token may do under both itself and a limit, or nil if that is nothing.
 func (t *Token) within(limit *Token) *Token {
@@ -84,10 +108,16 @@ func (t *Token) within(limit *Token) *Token {
 // narrow returns the wanted tokens as far as the old ones allow them, and the names of those that it had to limit.
 func (wanted set) narrow(old set) (narrowed set, limited []string) {
 	narrowed = set{}
-	for hash, token := range wanted {
-		allowed := token.within(old[hash])
-		if allowed != nil {
-			narrowed[hash] = allowed
+	// A person whose own entry is gone may now fall under a wider one.
+	for k := range old {
+		if wider := wanted.find(k); wider != nil && wanted[k] == nil {
+			narrowed[k] = cmp.Or(wider.within(old[k]), &Token{})
+		}
+	}
+	for k, token := range wanted {
+		allowed := token.within(old.find(k))
+		if allowed != nil || k.email != "" {
+			narrowed[k] = cmp.Or(allowed, &Token{})
 		}
 		if allowed == nil || allowed.Access != token.Access || allowed.Owner != token.Owner ||
 			!slices.Equal(allowed.Scope, token.Scope) {

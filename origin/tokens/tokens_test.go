@@ -136,3 +136,26 @@ func TestOnlyAConfirmedFileGivesAccess(t *testing.T) {
 		want("a lasting one", 2*time.Second, "", true)
 	})
 }
+
+func TestADomainsEntryNeverWidensAPersonByMistake(t *testing.T) {
+	const all, own = "all: {email: '*@a.test', access: write}\n", "one: {email: One@a.test, access: read}\n"
+	read := func(text string) set { return parse([]byte(text)).tokens }
+	unconfirmed := func(before, after string) set {
+		narrowed, _ := read(after).narrow(read(before))
+		return narrowed
+	}
+	for name, c := range map[string]struct {
+		tokens set
+		want   Access
+	}{
+		"the domain's entry":   {read(all), Write},
+		"their own":            {read(all + own), Read},
+		"a faulty one":         {read(all + strings.Replace(own, "read", "reed", 1)), 0},
+		"one that is cut away": {unconfirmed(all+own, all), Read},
+		"one that is new":      {unconfirmed(all, all+own), Read},
+	} {
+		if got := c.tokens.find(key{email: "one@a.test"}).Access; got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+	}
+}

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/crypto/bcrypt"
@@ -122,4 +124,17 @@ func parseArgon(hash string) (h argonHash, err error) {
 		return h, errCost
 	}
 	return h, nil
+}
+
+// CheckPassword says why a visitor could not give a password, or returns nil.
+func CheckPassword(password string) error {
+	switch {
+	case password == "":
+		return errors.New("the password is empty")
+	case len(password) > MaxBytes:
+		return fmt.Errorf("a password is at most %d bytes", MaxBytes)
+	case !utf8.ValidString(password) || strings.ContainsFunc(password, unicode.IsControl):
+		return errors.New("a password is one line of UTF-8 text, or no visitor could type it")
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -267,7 +268,7 @@ func TestWrongUsesOfAPI(t *testing.T) {
 	binary := servers.BuildTurnout(t)
 	addr := servers.Addr(t)
 	for args, want := range map[string]string{
-		"":                                       "without a token",
+		"--db postgres://127.0.0.1:1/x":          "without a token",
 		"--token SECRET links.yaml":              "send it with turnout apply",
 		"--token SECRET --origin http://" + addr: "either --api or --origin",
 		"--token SECRET --listen " + addr:        "a port of its own",
@@ -351,4 +352,29 @@ func TestAPOPKeepsItsLinksWhenTheDatabaseIsLost(t *testing.T) {
 	}
 	s.Apply([]byte("links: {app: /second}"))
 	wantRedirect(t, follower, "/app", "/second")
+}
+
+func TestAServerWithoutATokenMakesOneAndInvites(t *testing.T) {
+	t.Parallel()
+	s := oneServer{Fleet: servers.Client(t, servers.BuildTurnout(t)), folder: t.TempDir()}
+	public, address := servers.Addr(t), servers.Addr(t)
+	s.args = []string{"serve", "--listen", public, "--api", address, "--admin", ""}
+	server := servers.Run(t, s.command(t, "unlimited"), func() bool { return servers.Accepts(public) })
+	made, err := os.ReadFile(s.file("token"))
+	if info, _ := os.Stat(s.file("token")); err != nil || info.Mode().Perm() != 0o600 {
+		t.Fatalf("the token's file is %v, %v", info, err)
+	}
+	token := strings.TrimSpace(string(made))
+	server.Stop(syscall.SIGINT)
+	server.Start()
+	wantStatus(t, servers.Get("http://"+address+"/v1/links", "Authorization: Bearer "+token), 200)
+	printed := regexp.MustCompile("http://"+address+`/console/#(\S+)`).FindAllStringSubmatch(server.Output(), -1)
+	if len(printed) == 0 || strings.Contains(server.Output(), token) {
+		t.Fatalf("it printed\n%s", server.Output())
+	}
+	r := servers.Do("POST", "http://"+address+"/console/sign-in", printed[len(printed)-1][1],
+		"Content-Type: application/x-www-form-urlencoded")
+	cookie, _, _ := strings.Cut(r.Header.Get("Set-Cookie"), ";")
+	wantStatus(t, servers.Get("http://"+address+"/console/api/state", "Cookie: "+cookie), 200, servers.Port(public))
+	wantStatus(t, servers.Get("http://"+public+"/console/"), 404)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // NewTab returns the chromedp context of a page that closes when the test ends.
-func NewTab(t *testing.T, more ...chromedp.ExecAllocatorOption) context.Context {
+func NewTab(t testing.TB, more ...chromedp.ExecAllocatorOption) context.Context {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(servers.Need(t, "chromium", "chromium")),
 		chromedp.WSURLReadTimeout(2*time.Minute))
 	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-component-update"} {

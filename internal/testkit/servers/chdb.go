@@ -3,7 +3,6 @@
 package servers
 
 import (
-	"cmp"
 	_ "embed"
 	"os"
 	"os/exec"
@@ -11,7 +10,7 @@ import (
 	"testing"
 )
 
-// chdbVersion is the one that .ci/install-chdb installs.
+// chdbVersion is the one that .ci/install-servers installs.
 const chdbVersion = "3.4.0"
 
 //go:embed chdb.js
@@ -29,15 +28,7 @@ func EachClickHouse(t *testing.T, test func(*testing.T, *ClickHouse)) {
 func runChDB(t testing.TB) *ClickHouse {
 	t.Helper()
 	node := Need(t, "node", "nodejs")
-	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	modules := filepath.Join(cache, "turnout", "chdb-"+chdbVersion, "node_modules")
-	if _, err := os.Stat(modules); err != nil { //nolint:gosec // the user's own cache
-		missing := t.Skip
-		if os.Getenv("CI") == "true" {
-			missing = t.Fatal
-		}
-		missing("chdb is missing; install it with: .ci/install-chdb")
-	}
+	modules := NodeModules(t, "chdb", chdbVersion)
 	addr := Addr(t)
 	folder := t.TempDir()
 	front := filepath.Join(folder, "chdb.js")
