@@ -87,7 +87,7 @@ func createWhole(path, text string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // only the other name is needed
+	defer os.Remove(file.Name())
 	_, err = file.WriteString(text)
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
 		err = os.Link(file.Name(), path)

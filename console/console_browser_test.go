@@ -126,7 +126,7 @@ func testRuleAndEffect(t *testing.T, b tab, s *site) {
 	b.click("#add-rule")
 	b.enter(field("rules[0].when.country"), "germany")
 	b.click("#review")
-	b.holds(`document.querySelector('[data-field^="rules[0]"] .error:not(:empty)')`)
+	b.shows(`[data-field="rules[0].to"] .error`, "Give it a destination")
 	b.inspect("problem")
 	b.enter(field("rules[0].to"), "example.de/angebot")
 	b.choose("#given-country", "DE")
@@ -137,6 +137,7 @@ func testRuleAndEffect(t *testing.T, b tab, s *site) {
 	b.click("#review")
 	b.shows("#share", "25% of real traffic")
 	b.shows("dialog", "From now on: https://example.de/angebot")
+	b.shows("dialog", "Visitors in Germany")
 	b.shows("dialog", "Its test passes")
 	b.paste("dialog input", "A page in German")
 	b.inspect("review")
@@ -188,7 +189,10 @@ func testEveryField(t *testing.T, b tab, s *site) {
 	} {
 		b.enter(field(typed[0]), typed[1])
 	}
-	b.choose(field("expires"), "2099-03-01T09:00")
+	b.choose(field("expires_time"), "09:00")
+	b.click("#review")
+	b.shows(`[data-field="expires"] .error`, "Fill in all of this")
+	b.choose(field("expires"), "2099-03-01")
 	b.click("#up-1")
 	b.inspect("new")
 	b.click("#review")
@@ -224,7 +228,7 @@ func testNothingIsLost(t *testing.T, b tab, s *site) {
 	s.sessions.mu.Lock()
 	clear(s.sessions.live)
 	s.sessions.mu.Unlock()
-	b.click("#review")
+	b.enter(field("password_hash"), "open sesame")
 	b.shows("#sign-in-problem", "Your session has ended")
 	b.paste("[name=token]", "wrong")
 	b.click("#by-token button")
@@ -233,14 +237,26 @@ func testNothingIsLost(t *testing.T, b tab, s *site) {
 	b.click("#by-token button")
 	b.holds(isKept)
 
-	s.api("PATCH", "links/a", `{"title":"Theirs"}`)
+	b.click("#review")
+	b.shows(`[data-field="password_hash"] .error`, "Type the password again")
+	b.enter(field("password_hash"), "on second thought")
+	b.do(chromedp.Focus(field("password_hash")), chromedp.KeyEvent(kb.End+strings.Repeat(kb.Backspace, 20)))
+	b.enter(field("tags"), "mine")
+	b.click("#add-rule")
+	for _, other := range []string{"Form", "YAML"} {
+		b.click("#switch-view")
+		b.shows("#switch-view", other)
+	}
+	b.click("#drop-rule-0")
+
+	s.api("PATCH", "links/a", `{"title":"Theirs","tags":["theirs"]}`)
 	b.click("#review")
 	b.shows("dialog", "Somebody else has changed this link")
 	s.api("PATCH", "links/a", `{"to":"https://example.com/3"}`)
 	b.click("#confirm")
 	b.shows("dialog", "Yours replaces their destination")
 	b.confirm("Saved.")
-	wantSpec(t, s, "a", `{"to":"https://example.com/2","title":"Theirs"}`)
+	wantSpec(t, s, "a", `{"to":"https://example.com/2","title":"Theirs","tags":["theirs","mine"]}`)
 }
 
 func testUnshownKeys(t *testing.T, b tab, s *site) {
@@ -273,7 +289,6 @@ func testUnshownKeys(t *testing.T, b tab, s *site) {
 	b.paste("#yaml", strings.Replace(text, "title: One", "title: Two", 1))
 	b.click("#review")
 	b.click("dialog[open] #confirm")
-	b.click("#show-yaml")
 	b.holds(`document.getElementById("unsaved")?.textContent == ""`)
 	wantSpec(t, s, path, `{"title":"Two",`+rest+`}`)
 	b.click("#show-yaml")
@@ -292,11 +307,16 @@ func testImport(t *testing.T, b tab, s *site) {
 	b.click("#import-store")
 	b.shows("#rows", "https://example.com/a")
 	wantSpec(t, s, "taken", `{"to":"/old"}`)
-	b.click("#nav-import")
-	b.paste("#import-text", "https://example.com/one\n\nexample.com/two")
-	b.click("#import-preview")
-	b.click("#import-store")
-	b.shows("#rows", "https://example.com/two")
+	for pasted, shown := range map[string]string{
+		"URL\nhttps://example.com/1,5\n\nexample.com/two": "https://example.com/two",
+		"summer\thttps://example.com/c":                   "summer",
+	} {
+		b.click("#nav-import")
+		b.paste("#import-text", pasted)
+		b.click("#import-preview")
+		b.click("#import-store")
+		b.shows("#rows", shown)
+	}
 }
 
 func testListsAndNumbers(_ *testing.T, b tab, s *site) {

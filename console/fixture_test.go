@@ -137,6 +137,7 @@ func (b tab) inspect(name string) {
 		}))
 		b.holds(`document.documentElement.scrollWidth <= innerWidth`)
 		if *screenshots != "" {
+			b.holds(`(scrollTo(0, 0), true)`)
 			picture := must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))
 			must(0, os.WriteFile(filepath.Join(*screenshots, fmt.Sprint(name, "-", screen.width, ".png")), picture, 0o600))
 		}

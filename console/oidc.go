@@ -12,12 +12,14 @@ import (
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
+
+	"github.com/turnout-edge/turnout/origin"
 )
 
 const (
 	callbackPath = "/oidc/callback"
 	// attemptCookie holds what ties the provider's answer to this browser.
-	attemptCookie = "turnout_attempt"
+	attemptCookie = origin.ConsoleCookiePrefix + "attempt"
 	attemptLife   = 10 * time.Minute
 	// longestView keeps that cookie within what browsers store.
 	longestView = 1000

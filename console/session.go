@@ -61,7 +61,7 @@ func (s *session) state(ctx context.Context) (pageState, error) {
 func (s *session) entryOf(link api.Link) (*entry, error) {
 	e, err := compileEntry(s.Origin.Compiler, link.ID, link.Spec)
 	e.meta = link.Meta
-	e.name = link.ID.String()
+	e.name = link.String()
 	return &e, err
 }
 

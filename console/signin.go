@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/origin/service"
 	"github.com/turnout-edge/turnout/origin/tokens"
 )
@@ -14,7 +15,7 @@ import (
 const (
 	sessionLife    = 12 * time.Hour
 	invitationLife = 10 * time.Minute
-	sessionCookie  = "turnout_session"
+	sessionCookie  = origin.ConsoleCookiePrefix + "session"
 	maxFormBytes   = 32 << 10
 )
 

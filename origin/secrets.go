@@ -36,3 +36,6 @@ type Lease struct {
 	// Length counts from now. Zero gives the lock up.
 	Length time.Duration
 }
+
+// ConsoleCookiePrefix starts the names of the console's cookies.
+const ConsoleCookiePrefix = "turnout_console_"

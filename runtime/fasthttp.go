@@ -103,10 +103,12 @@ func (h fastHeaders) Get(name string) string {
 		return nocopy.String(h.UserAgent())
 	case "Accept-Language", "Referer", "Sec-Ch-Ua", "Sec-Ch-Ua-Mobile", "Sec-Ch-Ua-Platform", "Sec-Ch-Ua-Form-Factors":
 		return h.peek(name) // every click reads these, and Peek would copy and recase each name
-	case "Cookie":
-		if lines := h.PeekAll(name); len(lines) > 1 {
-			return string(bytes.Join(lines, []byte("; ")))
+	}
+	if strings.EqualFold(name, "Cookie") {
+		if lines := h.PeekAll("Cookie"); len(lines) > 1 {
+			return withoutConsoleCookies(string(bytes.Join(lines, []byte("; "))))
 		}
+		return withoutConsoleCookies(nocopy.String(h.Peek("Cookie")))
 	}
 	return nocopy.String(h.Peek(name))
 }

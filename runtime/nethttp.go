@@ -94,7 +94,7 @@ func (h httpHeaders) Get(name string) string {
 	case "Host":
 		return h.request.Host
 	case "Cookie":
-		return strings.Join(h.request.Header.Values(name), "; ")
+		return withoutConsoleCookies(strings.Join(h.request.Header.Values(name), "; "))
 	}
 	return h.peek(name)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turnout-edge/turnout/origin"
 	"github.com/turnout-edge/turnout/rules"
 	"github.com/turnout-edge/turnout/rules/visitor"
 	"github.com/turnout-edge/turnout/runtime/internal/page"
@@ -97,4 +98,16 @@ func (s *Server) visitorAddr(x *exchange) (addr netip.Addr, proxied bool) {
 		}
 	}
 	return addr, true
+}
+
+// withoutConsoleCookies keeps a sign-in from rules and plugins. Browsers send a cookie to every port of its
+// host, so a link could otherwise hand its visitor's session to the link's author.
+func withoutConsoleCookies(line string) string {
+	if !strings.Contains(line, origin.ConsoleCookiePrefix) {
+		return line
+	}
+	others := slices.DeleteFunc(strings.Split(line, ";"), func(cookie string) bool {
+		return strings.Contains(cookie, origin.ConsoleCookiePrefix)
+	})
+	return strings.TrimSpace(strings.Join(others, ";"))
 }

@@ -13,8 +13,14 @@ import { stopTrying } from "./try.js";
 
 const pollMilliseconds = 500;
 const views = {
-  links: showList, import: showImport, numbers: showNumbers,
-  try: showLink, edit: showLink, new: showLink, history: showLink, "link-numbers": showLink,
+  links: showList,
+  import: showImport,
+  numbers: showNumbers,
+  try: showLink,
+  edit: showLink,
+  new: showLink,
+  history: showLink,
+  "link-numbers": showLink,
 };
 
 function viewOf(written) {
@@ -23,7 +29,8 @@ function viewOf(written) {
 }
 
 function reveal(view) {
-  for (const part of document.querySelectorAll("[data-views]")) part.hidden = !part.dataset.views.split(" ").includes(view);
+  for (const part of document.querySelectorAll("[data-views]"))
+    part.hidden = !part.dataset.views.split(" ").includes(view);
   $("history").hidden = true;
   $("trouble").hidden = true;
   $("dialog").close();
@@ -35,9 +42,18 @@ function drawHeader(view) {
   const { hasTraffic } = server.state;
   const sections = user()
     ? [["links", "Links"], hasTraffic && ["numbers", "Numbers"], user().canWrite && ["import", "Import"]]
-    : [["links", "Links"], ["try", "Try a visitor"]];
-  fill($("nav"), ...sections.filter(Boolean).map(([name, label]) =>
-    link(hrefOf({ view: name }), { id: "nav-" + name, ariaCurrent: name === view ? "page" : null }, label)));
+    : [
+        ["links", "Links"],
+        ["try", "Try a visitor"],
+      ];
+  fill(
+    $("nav"),
+    ...sections
+      .filter(Boolean)
+      .map(([name, label]) =>
+        link(hrefOf({ view: name }), { id: "nav-" + name, ariaCurrent: name === view ? "page" : null }, label),
+      ),
+  );
   $("product").textContent = user() ? "" : "playground";
   $("sign-out").hidden = !user();
   $("who").textContent = user()?.name ?? "";
@@ -93,7 +109,10 @@ addEventListener("signed-out", ({ detail }) => {
   $("sign-out").hidden = true;
   showSignIn(detail, wasSignedIn);
 });
-addEventListener("popstate", draw);
+addEventListener("popstate", () => {
+  fill($("toast"));
+  draw();
+});
 addEventListener("redraw", start);
 // The next person at this browser must not find the drafts.
 $("sign-out").onsubmit = () => sessionStorage.clear();

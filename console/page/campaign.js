@@ -4,12 +4,19 @@ import { $, el } from "./dom.js";
 import { idOf, labelled, pair } from "./fields.js";
 
 const parameters = {
-  utm_source: ["Source", "newsletter"], utm_medium: ["Medium", "email"], utm_campaign: ["Campaign", "spring"],
-  utm_term: ["Term", ""], utm_content: ["Content", ""],
+  utm_source: ["Source", "newsletter"],
+  utm_medium: ["Medium", "email"],
+  utm_campaign: ["Campaign", "spring"],
+  utm_term: ["Term", ""],
+  utm_content: ["Content", ""],
 };
 
 // A placeholder such as ${country} is filled in at each visit, so it is never escaped.
-const escaped = (value) => value.split(/(\$\{[^}]*\})/).map((piece, i) => (i % 2 ? piece : encodeURIComponent(piece))).join("");
+const escaped = (value) =>
+  value
+    .split(/(\$\{[^}]*\})/)
+    .map((piece, i) => (i % 2 ? piece : encodeURIComponent(piece)))
+    .join("");
 
 function partsOf(url) {
   const [, start, query = "", fragment] = url.match(/^([^?#]*)(?:\?([^#]*))?(.*)$/s);
@@ -28,7 +35,8 @@ function withValue(url, name, value) {
 
 const pathsOf = (draft) => draft.spec.split?.map((_, i) => ["split", i, "to"]) ?? [["to"]];
 
-export const hasCampaign = (draft) => Object.keys(parameters).some((name) => valueIn(draft.get(pathsOf(draft)[0]) ?? "", name));
+export const hasCampaign = (draft) =>
+  Object.keys(parameters).some((name) => valueIn(draft.get(pathsOf(draft)[0]) ?? "", name));
 
 export function drawCampaign({ draft }) {
   const fields = Object.entries(parameters).map(([name, [label, placeholder]]) => {
@@ -41,7 +49,10 @@ export function drawCampaign({ draft }) {
     };
     return labelled([name], label, input);
   });
-  return [el("small", {}, "These are added to the link's own destination, for your site's analytics."), pair(...fields)];
+  return [
+    el("small", {}, "These are added to the link's own destination, for your site's analytics."),
+    pair(...fields),
+  ];
 }
 
 // syncCampaign shows what the destination now holds.

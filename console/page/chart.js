@@ -11,7 +11,10 @@ export const daysAgo = (days) => new Date(Date.now() - days * dayMilliseconds).t
 export function everyDay(rows, since) {
   const clicks = new Map(rows.map((day) => [day.value, day.clicks]));
   const length = Math.floor((Date.now() - Date.parse(since || rows[0].value)) / dayMilliseconds) + 1;
-  return Array.from({ length }, (_, i) => daysAgo(length - 1 - i)).map((value) => ({ value, clicks: clicks.get(value) ?? 0 }));
+  return Array.from({ length }, (_, i) => daysAgo(length - 1 - i)).map((value) => ({
+    value,
+    clicks: clicks.get(value) ?? 0,
+  }));
 }
 
 // joined has each bar stand for as many days as it takes to fit.
@@ -35,22 +38,46 @@ export function drawChart(days) {
   const summary = `The highest bar is ${count(highest, "click")}`;
   return [
     el("small", {}, summary + ". Days are in UTC."),
-    el("div", { className: rows.length > 60 ? "chart" : "chart sparse", role: "img", ariaLabel: "Clicks over time. " + summary }, ...bars),
+    el(
+      "div",
+      {
+        className: rows.length > 60 ? "chart" : "chart sparse",
+        role: "img",
+        ariaLabel: "Clicks over time. " + summary,
+      },
+      ...bars,
+    ),
     el("small", { className: "axis" }, span("", days[0].value), span("", days.at(-1).value)),
-    el("details", {}, el("summary", {}, "As a list"),
-      el("ol", { className: "bars" }, ...rows.filter(({ clicks }) => clicks).map(({ value, clicks }) =>
-        el("li", {}, span("", value), span("", count(clicks, "click")))))),
+    el(
+      "details",
+      {},
+      el("summary", {}, "As a list"),
+      el(
+        "ol",
+        { className: "bars" },
+        ...rows
+          .filter(({ clicks }) => clicks)
+          .map(({ value, clicks }) => el("li", {}, span("", value), span("", count(clicks, "click")))),
+      ),
+    ),
   ];
 }
 
 // drawBars takes rows of stats, and a function that names one.
 export function drawBars(rows, labelOf) {
-  return el("ol", { className: "bars" }, ...rows.map((each) => {
-    const bar = el("div", {});
-    bar.style.width = `${each.share}%`;
-    return el("li", {},
-      span("", labelOf(each)),
-      span("", el("b", {}, each.clicks.toLocaleString("en")), " ", el("small", {}, percent(each.share))),
-      el("div", { className: "bar" }, bar));
-  }));
+  return el(
+    "ol",
+    { className: "bars" },
+    ...rows.map((each) => {
+      const bar = el("div", {});
+      bar.style.width = `${each.share}%`;
+      return el(
+        "li",
+        {},
+        span("", labelOf(each)),
+        span("", el("b", {}, each.clicks.toLocaleString("en")), " ", el("small", {}, percent(each.share))),
+        el("div", { className: "bar" }, bar),
+      );
+    }),
+  );
 }

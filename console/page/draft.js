@@ -7,19 +7,53 @@ const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 // optional has the keys that mean nothing, or are an error, when they are empty.
 const optional = ["card", "app", "rules", "tests", "tags", "aliases"];
 
+const isMap = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+const onlyAdds = (list, base) => same(list.slice(0, base.length), base);
+
+// merge returns both sides' changes. Where they cannot both be had, mine win, and the key is added to clashes.
+function merge(base, mine, theirs, clashes, topKey) {
+  if (same(mine, base)) return theirs;
+  if (same(theirs, base) || same(theirs, mine)) return mine;
+  if ([base ?? {}, mine, theirs].every(isMap)) {
+    const both = Object.keys({ ...theirs, ...mine }).map((key) => [
+      key,
+      merge(base?.[key], mine[key], theirs[key], clashes, topKey ?? key),
+    ]);
+    return Object.fromEntries(both.filter(([, value]) => value !== undefined));
+  }
+  const items = base ?? [];
+  if ([items, mine, theirs].every(Array.isArray)) {
+    if (onlyAdds(mine, items)) return [...theirs, ...mine.slice(items.length)];
+    if (onlyAdds(theirs, items)) return [...mine, ...theirs.slice(items.length)];
+  }
+  clashes.push(topKey);
+  return mine;
+}
+
 export class Draft {
   // stored is null for a new link.
   constructor(stored) {
     this.name = stored ? "draft " + stored.name : "new draft";
     const fresh = stored
-      ? { domain: stored.domain, slug: stored.slug, spec: structuredClone(stored.spec), base: stored.spec, digest: stored.digest }
+      ? {
+          domain: stored.domain,
+          slug: stored.slug,
+          spec: structuredClone(stored.spec),
+          base: stored.spec,
+          digest: stored.digest,
+        }
       : { domain: usualDomain(), slug: "", spec: {}, base: {}, key: newKey() };
     Object.assign(this, fresh, kept(this.name));
     this.isNew = !stored;
   }
 
   get isChanged() {
-    return !same(this.spec, this.base) || this.yaml !== undefined || (this.isNew && this.slug !== "");
+    return (
+      !same(this.spec, this.base) ||
+      this.yaml !== undefined ||
+      Boolean(this.awaitsPassword) ||
+      (this.isNew && this.slug !== "")
+    );
   }
 
   get(path) {
@@ -36,9 +70,12 @@ export class Draft {
   }
 
   changed() {
-    const { domain, slug, spec, base, digest, yaml, message } = this;
+    const { domain, slug, spec, base, digest, yaml, awaitsPassword } = this;
     this.key = newKey();
-    keep(this.name, this.isChanged ? { domain, slug, spec, base, digest, yaml, message, key: this.key } : undefined);
+    keep(
+      this.name,
+      this.isChanged ? { domain, slug, spec, base, digest, yaml, awaitsPassword, key: this.key } : undefined,
+    );
     this.onChange?.();
   }
 
@@ -48,17 +85,11 @@ export class Draft {
 
   // rebase puts these changes on top of somebody else's, and returns the keys that both have changed.
   rebase(theirs) {
-    const merged = structuredClone(theirs.spec);
     const clashes = [];
-    for (const key of Object.keys({ ...this.base, ...this.spec })) {
-      if (same(this.spec[key], this.base[key])) continue;
-      if (!same(theirs.spec[key], this.base[key]) && !same(theirs.spec[key], this.spec[key])) clashes.push(key);
-      if (key in this.spec) merged[key] = this.spec[key];
-      else delete merged[key];
-    }
+    const merged = merge(this.base, this.spec, structuredClone(theirs.spec), clashes);
     Object.assign(this, { spec: merged, base: theirs.spec, digest: theirs.digest });
     this.changed();
-    return clashes;
+    return [...new Set(clashes)];
   }
 
   // The server is sent only the link.

@@ -38,7 +38,11 @@ export async function showEditor(stored, mayChange) {
     toast("It is among the link's tests now. Save the link to keep it.");
   };
   const isBlank = () => !Object.keys(draft.spec).length;
-  await startTrying({ draft, isBlank, onKeep: mayChange ? (test) => attempt(form, () => readYAML(form).then(() => onKeep(test))) : undefined });
+  await startTrying({
+    draft,
+    isBlank,
+    onKeep: mayChange ? (test) => attempt(form, () => readYAML(form).then(() => onKeep(test))) : undefined,
+  });
 }
 
 function draw(form) {
@@ -47,22 +51,38 @@ function draw(form) {
     draft.forget();
     redraw();
   };
-  const switchView = whileBusy(() => attempt(form, async () => {
-    if (draft.yaml === undefined) draft.yaml = (await tell("to-yaml", draft)).text;
-    else await readYAML(form);
-    draft.changed();
-    draw(form);
-  }));
-  fill($("editor"),
+  const switchView = whileBusy(() =>
+    attempt(form, async () => {
+      if (draft.yaml === undefined) {
+        draft.yaml = (await tell("to-yaml", draft)).text;
+        form.firstYAML = { text: draft.yaml, spec: draft.spec };
+      } else {
+        await readYAML(form);
+      }
+      draft.changed();
+      draw(form);
+    }),
+  );
+  fill(
+    $("editor"),
     draft.yaml === undefined ? el("fieldset", { disabled: !mayChange }, ...drawSections(form)) : drawYAML(form),
     mayChange
-      ? el("div", { id: "save-bar", className: "card stack" },
-        Object.assign(alert(), { id: "form-problem" }),
-        row(el("button", { id: "review", className: "primary" }, draft.isNew ? "Review and create" : "Review and save"),
-          button({ id: "discard", onclick: discard }, "Discard"),
-          el("small", { id: "unsaved", className: "grow" }),
-          button({ id: "switch-view", onclick: switchView }, draft.yaml === undefined ? "YAML" : "Form")))
-      : card(el("h2", {}, "As YAML", copyButton("Copy", stored.yaml)), el("pre", { className: "scroll", tabIndex: 0 }, stored.yaml)));
+      ? el(
+          "div",
+          { id: "save-bar", className: "card stack" },
+          Object.assign(alert(), { id: "form-problem" }),
+          row(
+            el("button", { id: "review", className: "primary" }, draft.isNew ? "Review and create" : "Review and save"),
+            button({ id: "discard", onclick: discard }, "Discard"),
+            el("small", { id: "unsaved", className: "grow" }),
+            button({ id: "switch-view", onclick: switchView }, draft.yaml === undefined ? "YAML" : "Form"),
+          ),
+        )
+      : card(
+          el("h2", {}, "As YAML", copyButton("Copy", stored.yaml)),
+          el("pre", { className: "scroll", tabIndex: 0 }, stored.yaml),
+        ),
+  );
   drawProgress(form);
 }
 
@@ -96,7 +116,11 @@ function drawYAML({ draft }) {
 async function readYAML(form) {
   const { draft } = form;
   if (draft.yaml === undefined) return;
-  const read = await tell("from-yaml", { text: draft.yaml });
+  // A draft that is not complete yet could not be read back.
+  const isUntouched = draft.yaml === form.firstYAML?.text;
+  const read = isUntouched
+    ? { ...draft.toJSON(), spec: form.firstYAML.spec }
+    : await tell("from-yaml", { text: draft.yaml });
   if (!draft.isNew && nameOf(read) !== nameOf(draft)) {
     throw new Error("a link keeps its domain and short name; give it another name under aliases");
   }
@@ -118,7 +142,9 @@ async function attempt(form, job) {
 
 function showFailure({ message, problems = [] }) {
   if (!$("form-problem")) return;
-  const unplaced = placeProblems($("editor"), problems).map((p) => plainly([p.field, p.message].filter(Boolean).join(": ")));
+  const unplaced = placeProblems($("editor"), problems).map((p) =>
+    plainly([p.field, p.message].filter(Boolean).join(": ")),
+  );
   $("form-problem").textContent = problems.length
     ? unplaced.join("\n") || "Nothing was saved. See what is marked in red."
     : plainly(message);
@@ -126,32 +152,48 @@ function showFailure({ message, problems = [] }) {
 
 function write({ draft }, query) {
   const { domain, slug, spec } = draft.toJSON();
-  if (!draft.isNew) return callOn(draft, "PUT", "", query, { body: spec, headers: { "If-Match": `"${draft.digest}"` } });
+  if (!draft.isNew)
+    return callOn(draft, "PUT", "", query, { body: spec, headers: { "If-Match": `"${draft.digest}"` } });
   return call("POST", "links", query, { body: { ...spec, domain, slug }, headers: { "Idempotency-Key": draft.key } });
+}
+
+// unfinished returns the problems that the server cannot see, since what was typed has not reached the draft.
+function unfinished(draft) {
+  const halfTyped = [...$("editor").querySelectorAll("input:invalid")].map((input) => ({
+    field: input.closest("[data-field]").dataset.field,
+    message: "fill in all of this, or none",
+  }));
+  const isBlank = draft.isNew && !["to", "split", "rules", "body"].some((key) => key in draft.spec);
+  return [
+    isBlank && { field: "to", message: "paste the address that the link should lead to" },
+    draft.awaitsPassword && { field: "password_hash", message: "type the password again, or remove it" },
+    ...halfTyped,
+  ].filter(Boolean);
 }
 
 async function save(form, remark) {
   const { draft } = form;
   document.activeElement.onchange?.({ target: document.activeElement }); // Enter comes before a field is left
-  await form.hashing?.catch(form.hashAgain);
+  if (draft.awaitsPassword) await form.hashPassword?.();
   await readYAML(form);
-  if (draft.isNew && !["to", "split", "rules", "body"].some((key) => key in draft.spec)) {
-    throw { problems: [{ field: "to", message: "paste the address that the link should lead to" }] };
-  }
+  const problems = unfinished(draft);
+  if (problems.length) throw Object.assign(new Error(), { problems });
   if (!draft.isNew && !draft.isChanged) throw new Error("nothing has changed yet");
   const tried = await write(form, { dry_run: true, clicks: true }).catch((error) => overtaken(form, error));
   if (!tried) return;
   review({
-    title: draft.isNew ? "Create this link?" : "Save this change?", confirm: draft.isNew ? "Create" : "Save",
-    tried, remark, tests: draft.spec.tests?.length, isNew: draft.isNew, note: draft.name,
+    title: draft.isNew ? "Create this link?" : "Save this change?",
+    confirm: draft.isNew ? "Create" : "Save",
+    tried,
+    remark,
+    tests: draft.spec.tests?.length,
+    isNew: draft.isNew,
+    note: draft.name,
     async carryOut(message) {
       const saved = await write(form, { message }).catch((error) => overtaken(form, error));
       if (!saved) return undefined;
       draft.forget();
-      if (draft.isNew) {
-        localStorage.setItem("domain", saved.domain ?? "");
-        keep("long-url", undefined);
-      }
+      if (draft.isNew) localStorage.setItem("domain", saved.domain ?? "");
       go({ view: "edit", link: nameOf(saved) }, { replace: true });
       return { text: draft.isNew ? "Created." : "Saved.", revision: saved.revision };
     },
@@ -164,7 +206,9 @@ async function overtaken(form, error) {
   const { draft } = form;
   const theirs = await ask("link", { link: form.stored.name }).catch((failure) => {
     if (failure.status !== 404) throw failure;
-    throw new Error("somebody has deleted this link meanwhile. Undo that in its History, and your changes will be here");
+    throw new Error(
+      "somebody has deleted this link meanwhile. Undo that in its History, and your changes will be here",
+    );
   });
   const clashes = draft.rebase(theirs);
   draw(form);
@@ -172,6 +216,9 @@ async function overtaken(form, error) {
     toast("This change is saved already.");
     return redraw();
   }
-  const replaces = clashes.length ? ` Yours replaces their ${clashes.map((key) => (key === "to" ? "destination" : key)).join(", ")}.` : "";
-  return save(form, `Somebody else has changed this link meanwhile. Your changes are now on top of theirs.${replaces}`);
+  const both = clashes.map((key) => (key === "to" ? "destination" : key)).join(", ");
+  const result = both
+    ? `Yours replaces their ${both}; to keep theirs, cancel and discard.`
+    : "Saving keeps both changes.";
+  return save(form, "Somebody else has changed this link meanwhile. " + result);
 }

@@ -5,7 +5,10 @@ import { asURL } from "./short.js";
 
 // fieldName spells a path as the server's problems do.
 export const fieldName = (path) =>
-  path.map((key) => (typeof key === "number" ? `[${key}]` : "." + key)).join("").slice(1);
+  path
+    .map((key) => (typeof key === "number" ? `[${key}]` : "." + key))
+    .join("")
+    .slice(1);
 
 export const idOf = (path) => "f-" + fieldName(path).replace(/\s/g, "_");
 
@@ -32,7 +35,8 @@ export function text({ draft }, path, label, { hint, className, ...properties } 
 // number leaves what is no number as it was typed, for the server to refuse.
 export function number({ draft }, path, label, { hint, ...properties } = {}) {
   const input = el("input", { inputMode: "decimal", value: draft.get(path) ?? "", ...properties });
-  input.oninput = () => draft.set(path, /^\s*\d+(\.\d+)?\s*$/.test(input.value) ? Number(input.value) : input.value.trim());
+  input.oninput = () =>
+    draft.set(path, /^\s*\d+(\.\d+)?\s*$/.test(input.value) ? Number(input.value) : input.value.trim());
   return labelled(path, label, input, { hint });
 }
 
@@ -41,7 +45,13 @@ export function url(form, path, label, options = {}) {
     target.value = asURL(target.value);
     form.draft.set(path, target.value);
   };
-  return text(form, path, label, { inputMode: "url", placeholder: "https://", spellcheck: false, onchange, ...options });
+  return text(form, path, label, {
+    inputMode: "url",
+    placeholder: "https://",
+    spellcheck: false,
+    onchange,
+    ...options,
+  });
 }
 
 export function choice({ draft }, path, label, options, hint) {
@@ -66,11 +76,15 @@ export function values(form, path, label, options = {}) {
   const others = now().filter((value) => !choices.some((known) => known.value === value));
   const boxes = [...choices, ...others.map((value) => ({ value, label: value }))].map(({ value, label: caption }) => {
     const box = el("input", { type: "checkbox", value, checked: now().includes(value) });
-    box.onchange = () => form.draft.set(path, box.checked ? [...now(), value] : now().filter((other) => other !== value));
+    box.onchange = () =>
+      form.draft.set(path, box.checked ? [...now(), value] : now().filter((other) => other !== value));
     return el("label", {}, box, caption);
   });
-  return part(path, "field " + className,
-    el("fieldset", {}, el("legend", {}, label), el("div", { className: "ticks" }, ...boxes)));
+  return part(
+    path,
+    "field " + className,
+    el("fieldset", {}, el("legend", {}, label), el("div", { className: "ticks" }, ...boxes)),
+  );
 }
 
 function chips({ draft }, path, label, now, { choices = [], hint, className = "", placeholder = "" }) {
@@ -80,17 +94,23 @@ function chips({ draft }, path, label, now, { choices = [], hint, className = ""
     draft.set(path, all);
     draw();
   };
-  const draw = () => fill(list, ...now().map((value) => {
-    const caption = choices.find((known) => known.value === value)?.label ?? value;
-    const remove = () => {
-      set(now().filter((other) => other !== value));
-      input.focus();
-    };
-    return button({ ariaLabel: "Remove " + caption, onclick: remove }, caption + " ×");
-  }));
+  const draw = () =>
+    fill(
+      list,
+      ...now().map((value) => {
+        const caption = choices.find((known) => known.value === value)?.label ?? value;
+        const remove = () => {
+          set(now().filter((other) => other !== value));
+          input.focus();
+        };
+        return button({ ariaLabel: "Remove " + caption, onclick: remove }, caption + " ×");
+      }),
+    );
   // A choice can be typed by its value, its label, or its label without the value in brackets.
-  const known = (typed) => choices.find((c) =>
-    [c.value, c.label, c.label.replace(/ \(.*/, "")].some((name) => name.toLowerCase() === typed.toLowerCase()))?.value;
+  const known = (typed) =>
+    choices.find((c) =>
+      [c.value, c.label, c.label.replace(/ \(.*/, "")].some((name) => name.toLowerCase() === typed.toLowerCase()),
+    )?.value;
   input.onchange = () => {
     const typed = known(input.value.trim()) ? [input.value] : input.value.split(",");
     const added = typed.map((item) => known(item.trim()) ?? item.trim()).filter(Boolean);
@@ -102,11 +122,18 @@ function chips({ draft }, path, label, now, { choices = [], hint, className = ""
     event.preventDefault();
     input.onchange();
   };
-  const suggestions = choices.length > 0 &&
-    el("datalist", { id: "list-" + input.id }, ...choices.map((c) => new Option("", c.label)));
+  const suggestions =
+    choices.length > 0 && el("datalist", { id: "list-" + input.id }, ...choices.map((c) => new Option("", c.label)));
   if (suggestions) input.setAttribute("list", suggestions.id);
   draw();
-  return part(path, "field " + className, el("label", {}, label, input), suggestions, list, hint && el("small", {}, hint));
+  return part(
+    path,
+    "field " + className,
+    el("label", {}, label, input),
+    suggestions,
+    list,
+    hint && el("small", {}, hint),
+  );
 }
 
 // action is a button that changes the form's shape. focus names what has the focus afterwards.

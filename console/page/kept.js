@@ -1,18 +1,22 @@
 // What was typed and not yet saved. The tab keeps it through a reload, and through signing in again.
 
+import { user } from "./api.js";
+
 const inMemory = new Map();
+// Whoever signs in next in this tab may be somebody else.
+const own = (name) => `${user()?.name} ${name}`;
 
 export function keep(name, value) {
-  inMemory.set(name, value);
+  inMemory.set(own(name), value);
   try {
-    if (value === undefined) sessionStorage.removeItem(name);
-    else sessionStorage.setItem(name, JSON.stringify(value));
+    if (value === undefined) sessionStorage.removeItem(own(name));
+    else sessionStorage.setItem(own(name), JSON.stringify(value));
   } catch {
     // It is too large for the browser, and lasts only until a reload.
   }
 }
 
-export const kept = (name) => inMemory.get(name) ?? JSON.parse(sessionStorage.getItem(name)) ?? undefined;
+export const kept = (name) => inMemory.get(own(name)) ?? JSON.parse(sessionStorage.getItem(own(name))) ?? undefined;
 
 // keeping has a field start with what it last held.
 export function keeping(field) {

@@ -6,6 +6,7 @@ import { $ } from "./dom.js";
 import { drawAnswer, drawProblem } from "./draw.js";
 import { drawForm, drawHints, setUpForm } from "./form.js";
 import { drawLinks, markChosen } from "./links.js";
+import { incomplete } from "./problems.js";
 import { drawTraffic, drawTrafficProblem } from "./traffic.js";
 
 let visit = recall();
@@ -61,7 +62,8 @@ const show = newest(async (signal) => {
   if (asked !== visit || !page) return; // a search, or Back, is about to show another
   share(visit, answer.shared);
   markChosen(answer.link);
-  if (answer.problem) return drawProblem(page.isBlank?.() ? "Give it a destination, and see here who goes where." : answer.problem);
+  if (page.isBlank?.()) return drawProblem("Give it a destination, and see here who goes where.");
+  if (answer.problem) return drawProblem(page.draft ? incomplete(answer.problem) : answer.problem);
   drawHints(answer);
   drawAnswer(answer, visit, change, page.onKeep);
   if (server.state?.hasTraffic && visit.link) showTraffic();
@@ -71,13 +73,16 @@ export const tryAgain = show;
 
 // variables returns those that rules can read.
 export function variables() {
-  asking ??= ask("inputs").then((inputs) => {
-    setUpForm(inputs, change);
-    return inputs;
-  }, (error) => {
-    asking = undefined;
-    throw error;
-  });
+  asking ??= ask("inputs").then(
+    (inputs) => {
+      setUpForm(inputs, change);
+      return inputs;
+    },
+    (error) => {
+      asking = undefined;
+      throw error;
+    },
+  );
   return asking;
 }
 

@@ -117,7 +117,13 @@ func (r *reading) disable(fields *yaml.Node) {
 var emailAddress = regexp.MustCompile(`^(\*|[^@\s*]+)@[^@\s*]+$`)
 
 func parseEmail(written string) (email string, ok bool) {
-	email = strings.ToLower(strings.TrimSpace(written))
+	// Other letters stay as they are, since some of them would become those of another address.
+	email = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToLower(r)
+	}, strings.TrimSpace(written))
 	return email, emailAddress.MatchString(email)
 }
 

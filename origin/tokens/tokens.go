@@ -75,12 +75,12 @@ func (t *Token) key() key {
 }
 
 // find returns the entry of a key or, for a person who has none, that of their address's domain.
-func (s set) find(k key) *Token {
+func (all set) find(k key) *Token {
 	at := strings.LastIndexByte(k.email, '@')
-	if s[k] != nil || at < 0 {
-		return s[k]
+	if all[k] != nil || at < 0 {
+		return all[k]
 	}
-	return s[key{email: "*" + k.email[at:]}]
+	return all[key{email: "*" + k.email[at:]}]
 }
 
 // within returns what a token may do under both itself and a limit, or nil if that is nothing.
@@ -105,16 +105,16 @@ func (t *Token) within(limit *Token) *Token {
 	return &both
 }
 
-// narrow returns the wanted tokens as far as the old ones allow them, and the names of those that it had to limit.
-func (wanted set) narrow(old set) (narrowed set, limited []string) {
+// narrow returns the tokens as far as the old ones allow them, and the names of those that it had to limit.
+func (all set) narrow(old set) (narrowed set, limited []string) {
 	narrowed = set{}
 	// A person whose own entry is gone may now fall under a wider one.
 	for k := range old {
-		if wider := wanted.find(k); wider != nil && wanted[k] == nil {
+		if wider := all.find(k); wider != nil && all[k] == nil {
 			narrowed[k] = cmp.Or(wider.within(old[k]), &Token{})
 		}
 	}
-	for k, token := range wanted {
+	for k, token := range all {
 		allowed := token.within(old.find(k))
 		if allowed != nil || k.email != "" {
 			narrowed[k] = cmp.Or(allowed, &Token{})

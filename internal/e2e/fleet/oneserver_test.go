@@ -377,4 +377,11 @@ func TestAServerWithoutATokenMakesOneAndInvites(t *testing.T) {
 	cookie, _, _ := strings.Cut(r.Header.Get("Set-Cookie"), ";")
 	wantStatus(t, servers.Get("http://"+address+"/console/api/state", "Cookie: "+cookie), 200, servers.Port(public))
 	wantStatus(t, servers.Get("http://"+public+"/console/"), 404)
+
+	t.Log("browsers send the cookie to the public port too, where no link may read it")
+	wantStatus(t, servers.Do("PUT", "http://"+address+"/v1/links/console%2Fx", to("/?c=${header.cookie}"),
+		"Authorization: Bearer "+token), 201)
+	if got := servers.Get("http://"+public+"/console/x", "Cookie: "+cookie+"; own=1").Location; got != "/?c=own%3D1" {
+		t.Errorf("the link leads to %s", got)
+	}
 }
