@@ -132,6 +132,9 @@ func (s *Store) connect(ctx context.Context, path string) (err error) {
 	if s.readers, err = s.pool(path, readConnections, "_query_only=1"); err != nil {
 		return err
 	}
+	if err := s.openReaders(ctx); err != nil {
+		return err
+	}
 	if s.lookup, err = s.readers.PrepareContext(ctx, lookupQuery); err != nil {
 		return err
 	}
@@ -155,6 +158,21 @@ func (s *Store) pool(path string, connections int, settings string) (*sql.DB, er
 	db.SetMaxIdleConns(connections)
 	s.opened = append(s.opened, db)
 	return db, nil
+}
+
+// openReaders opens every connection now. None can be opened once the file is deleted, when a backup matters most.
+func (s *Store) openReaders(ctx context.Context) error {
+	for range readConnections {
+		connection, err := s.readers.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer connection.Close() // each is held, so that the next is a new one
+		if _, err := scanHead(connection.QueryRowContext(ctx, headQuery)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Intact implements store.Store.

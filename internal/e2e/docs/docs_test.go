@@ -119,7 +119,18 @@ func TestTheFirstScreen(t *testing.T) {
 	const page = root + "/README.md"
 	binary, addr := servers.BuildTurnout(t), servers.Addr(t)
 	servers.Need(t, "curl", "curl")
-	first := regexp.MustCompile(`^go run ./cmd/turnout serve (\S+)`).FindStringSubmatch(blocks(page, "sh")[0])
+	forTeam := strings.NewReplacer(
+		"go run ./cmd/turnout",
+		"",
+		"127.0.0.1:8090",
+		servers.Addr(t),
+	).Replace(
+		blocks(page, "sh")[0],
+	)
+	team := servers.RunTurnout(t, binary, append(strings.Fields(forTeam), "--listen", servers.Addr(t))...)
+	servers.Eventually(t, "a link to sign in with", func() bool { return strings.Contains(team.Output(), "/console/#") })
+
+	first := regexp.MustCompile(`^go run ./cmd/turnout serve (\S+)`).FindStringSubmatch(blocks(page, "sh")[1])
 	servers.RunTurnout(t, binary, "serve", must(filepath.Abs(filepath.Join(root, first[1]))), "--listen", addr)
 	script, want := splitSession(blocks(page, "console")[0])
 	script = strings.ReplaceAll(script, "localhost:8080", addr)
